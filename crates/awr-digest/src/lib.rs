@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+
+mod attach;
+mod content;
+mod digest;
+mod error;
+mod trace;
+
+pub use attach::{Signatures, attach};
+pub use content::{ContentCheck, ContentState, Declared, content_hash};
+pub use digest::{Digest, Encoding};
+pub use error::Error;
+pub use trace::{Commitment, Trace, Tree};

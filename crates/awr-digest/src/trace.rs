@@ -1,0 +1,123 @@
+//! Trace commitments: the `awr-trace-merkle/v1` tree over a trace's spans.
+
+use awr_jcs::Value;
+
+use crate::{Digest, Encoding, Error};
+
+/// RFC 6962 §2.1 keeps leaves and inner nodes apart by their first byte.
+const LEAF: u8 = 0;
+const INNER: u8 = 1;
+
+/// The spans of one trace so far, at 32 bytes each. Their order does not matter; repeats count.
+#[derive(Debug, Clone, Default)]
+pub struct Trace {
+    leaves: Vec<Digest>,
+}
+
+impl Trace {
+    /// A trace with no spans.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a span to commit to.
+    ///
+    /// # Errors
+    /// It has a number that hashing would refuse or round.
+    pub fn add(&mut self, span: Value<'_>) -> Result<(), Error> {
+        Error::unless_exact(span)?;
+        self.add_rounding(span)
+    }
+
+    /// Adds a span to check someone else's commitment, which may have rounded large integers.
+    ///
+    /// # Errors
+    /// It has a number too large for a double.
+    pub fn add_rounding(&mut self, span: Value<'_>) -> Result<(), Error> {
+        self.leaves.push(leaf(span)?);
+        Ok(())
+    }
+
+    /// Sorts the leaves and computes the root.
+    pub fn finish(mut self) -> Tree {
+        self.leaves.sort_unstable();
+        Tree { root: root(&self.leaves), leaves: self.leaves }
+    }
+}
+
+/// The Merkle tree of a finished [`Trace`].
+#[derive(Debug, Clone)]
+pub struct Tree {
+    leaves: Vec<Digest>,
+    root: Digest,
+}
+
+impl Tree {
+    /// The RFC 6962 tree hash of the sorted leaves.
+    pub fn root(&self) -> Digest {
+        self.root
+    }
+
+    /// The number of spans.
+    pub fn leaf_count(&self) -> u64 {
+        self.leaves.len() as u64
+    }
+
+    /// What a receipt states about these spans.
+    pub fn commitment(&self) -> Commitment {
+        Commitment { root: self.root, leaf_count: Some(self.leaf_count()) }
+    }
+}
+
+/// A receipt's statement about one trace.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Commitment {
+    /// The tree's root.
+    pub root: Digest,
+    /// The number of spans, if stated.
+    pub leaf_count: Option<u64>,
+}
+
+impl Commitment {
+    /// The name of the tree's construction.
+    pub const CONSTRUCTION: &str = "awr-trace-merkle/v1";
+
+    /// Reads an item of `lineage.trace_commitments`; `None` if its root or count is malformed.
+    pub fn read(item: Value<'_>) -> Option<Self> {
+        let root = Digest::decode(item.str("root")?, Encoding::Hex).ok()?;
+        let leaf_count = match item.get("leaf_count") {
+            Some(count) => Some(count.as_i64()?.try_into().ok()?),
+            None => None,
+        };
+        Some(Self { root, leaf_count })
+    }
+
+    /// Whether the root, and the count if stated, are those of `tree`.
+    pub fn holds(&self, tree: &Tree) -> bool {
+        self.root == tree.root && self.leaf_count.is_none_or(|count| count == tree.leaf_count())
+    }
+}
+
+fn leaf(span: Value<'_>) -> Result<Digest, Error> {
+    let mut bytes = vec![LEAF];
+    span.append_canonical(&mut bytes)?;
+    Ok(Digest::of(bytes))
+}
+
+fn inner(left: Digest, right: Digest) -> Digest {
+    let mut bytes = [INNER; 65];
+    bytes[1..33].copy_from_slice(&left.0);
+    bytes[33..].copy_from_slice(&right.0);
+    Digest::of(bytes)
+}
+
+fn root(leaves: &[Digest]) -> Digest {
+    match leaves {
+        [] => Digest::of([]),
+        [only] => *only,
+        _ => {
+            let (left, right) = leaves.split_at(leaves.len().next_power_of_two() / 2);
+            inner(root(left), root(right))
+        }
+    }
+}
