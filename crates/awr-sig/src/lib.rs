@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod check;
+mod error;
+mod hooks;
+mod jwk;
+mod key_set;
+mod payload;
+mod public_key;
+mod report;
+mod sign;
+mod signing_key;
+#[cfg(feature = "tables")]
+mod table;
+
+pub use awr_digest::{ContentCheck, ContentState, Digest};
+pub use awr_jcs::{Document, Value};
+pub use check::Checker;
+pub use error::{Error, KeyError};
+pub use hooks::{HookError, KeyResolver, SignatureVerifier, Trust, TrustPolicy};
+pub use key_set::KeySet;
+pub use payload::{ALGORITHM, ENCODING, PROFILE, payload};
+pub use public_key::PublicKey;
+pub use report::{Attests, CryptoState, Integrity, SignatureReport, TrustState};
+pub use sign::{Header, sign, signature};
+pub use signing_key::SigningKey;

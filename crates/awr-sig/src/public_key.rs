@@ -1,0 +1,123 @@
+//! An Ed25519 public key, and the forms in which it is written.
+
+use std::fmt;
+use std::sync::Arc;
+
+use base64ct::{Base64UrlUnpadded, Encoding as _};
+use ed25519_dalek::pkcs8::DecodePublicKey as _;
+use ed25519_dalek::{Signature, VerifyingKey};
+
+use crate::{KeyError, jwk};
+
+/// An Ed25519 public key that is not of small order. It displays as base64url; clones are cheap.
+#[derive(Clone)]
+pub struct PublicKey(Arc<Inner>);
+
+struct Inner {
+    key: VerifyingKey,
+    #[cfg(feature = "tables")]
+    table: crate::table::Slot,
+}
+
+impl PublicKey {
+    pub(crate) fn new(key: VerifyingKey) -> Self {
+        Self(Arc::new(Inner {
+            key,
+            #[cfg(feature = "tables")]
+            table: Default::default(),
+        }))
+    }
+
+    /// The key with these RFC 8032 bytes.
+    ///
+    /// # Errors
+    /// They are not a point on the curve, or are one of small order.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Result<Self, KeyError> {
+        let key = VerifyingKey::from_bytes(bytes)
+            .map_err(|_| KeyError::Malformed("not an Ed25519 public key: no point on the curve"))?;
+        if key.is_weak() { Err(KeyError::SmallOrder) } else { Ok(Self::new(key)) }
+    }
+
+    /// Reads 64 hex digits, 43 base64url characters, a JWK, a JWKS with one usable key, or PEM.
+    /// White space around the key is ignored.
+    ///
+    /// # Errors
+    /// [`KeyError::Unrecognized`] if the text is in none of these forms; else what is wrong with it.
+    pub fn parse(text: &str) -> Result<Self, KeyError> {
+        let text = text.trim();
+        let mut bytes = [0; 32];
+        if text.starts_with('{') {
+            jwk::only_key(text)
+        } else if text.contains("PRIVATE KEY-----") {
+            Err(KeyError::Private)
+        } else if text.contains("-----BEGIN") {
+            Self::from_pem(text)
+        } else if text.len() == 64 && base16ct::mixed::decode(text, &mut bytes).is_ok() {
+            Self::from_bytes(&bytes)
+        } else {
+            Self::from_bytes(&base64url(text).ok_or(KeyError::Unrecognized)?)
+        }
+    }
+
+    fn from_pem(text: &str) -> Result<Self, KeyError> {
+        let key = VerifyingKey::from_public_key_pem(&tidy_pem(text))
+            .map_err(|_| KeyError::Malformed("the PEM is not one Ed25519 PUBLIC KEY"))?;
+        Self::from_bytes(key.as_bytes())
+    }
+
+    /// The key's RFC 8032 bytes.
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        self.0.key.as_bytes()
+    }
+
+    /// Whether `signature` is this key's signature of `message`, by the strict rules.
+    pub fn verifies(&self, message: &[u8], signature: &[u8; 64]) -> bool {
+        let signature = Signature::from_bytes(signature);
+        #[cfg(feature = "tables")]
+        if let Some(table) = self.0.table.earned(&self.0.key) {
+            return table.verifies(message, &signature);
+        }
+        self.0.key.verify_strict(message, &signature).is_ok()
+    }
+}
+
+/// PEM without the indentation, trailing spaces and blank lines that pasting leaves.
+pub(crate) fn tidy_pem(text: &str) -> String {
+    let mut tidy = String::with_capacity(text.len() + 1);
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    tidy.extend(lines.flat_map(|line| [line, "\n"]));
+    tidy
+}
+
+/// Exactly `N` bytes from canonical unpadded base64url.
+pub(crate) fn base64url<const N: usize>(text: &str) -> Option<[u8; N]> {
+    Base64UrlUnpadded::decode(text, &mut [0; N]).ok()?.try_into().ok()
+}
+
+impl std::str::FromStr for PublicKey {
+    type Err = KeyError;
+
+    fn from_str(text: &str) -> Result<Self, KeyError> {
+        Self::parse(text)
+    }
+}
+
+impl PartialEq for PublicKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for PublicKey {}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&Base64UrlUnpadded::encode_string(self.as_bytes()))
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PublicKey({self})")
+    }
+}

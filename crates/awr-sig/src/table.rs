@@ -1,0 +1,115 @@
+//! Precomputed multiples of a much-used key, which turn a verification into 64 point additions.
+//!
+//! Everything here is public data, so nothing needs constant time.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
+
+use curve25519_dalek::constants::ED25519_BASEPOINT_POINT;
+use curve25519_dalek::traits::Identity as _;
+use curve25519_dalek::{EdwardsPoint, Scalar};
+use ed25519_dalek::{Signature, VerifyingKey};
+use sha2::{Digest as _, Sha512};
+
+/// Building a table costs about what it saves over this many verifications.
+const USES_BEFORE_TABLE: usize = 48;
+/// The most key tables alive in the process: 15 MiB.
+const MAX_TABLES: usize = 24;
+/// One row for each byte of a scalar.
+const ROWS: usize = 32;
+/// A signed digit's size is at most this.
+const ROW_LENGTH: usize = 128;
+
+static LIVE_TABLES: AtomicUsize = AtomicUsize::new(0);
+static BASE: LazyLock<Multiples> = LazyLock::new(|| Multiples::of(ED25519_BASEPOINT_POINT));
+
+/// A key's table, once the key has earned one.
+#[derive(Default)]
+pub(crate) struct Slot {
+    uses: AtomicUsize,
+    table: OnceLock<Table>,
+}
+
+impl Slot {
+    /// Counts a use. Only the thread that makes the count builds, so no other waits for it.
+    pub(crate) fn earned(&self, key: &VerifyingKey) -> Option<&Table> {
+        self.table.get().or_else(|| {
+            if self.uses.fetch_add(1, Relaxed) + 1 != USES_BEFORE_TABLE {
+                return None;
+            }
+            let claim = |live| (live < MAX_TABLES).then_some(live + 1);
+            if LIVE_TABLES.fetch_update(Relaxed, Relaxed, claim).is_err() {
+                // A place may be free by the time that the key has earned one again.
+                self.uses.store(0, Relaxed);
+                return None;
+            }
+            Some(self.table.get_or_init(|| Table::new(key)))
+        })
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        if self.table.get().is_some() {
+            LIVE_TABLES.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+/// The table of a key that is not of small order.
+pub(crate) struct Table {
+    key: [u8; 32],
+    negated: Multiples,
+}
+
+impl Table {
+    fn new(key: &VerifyingKey) -> Self {
+        Self { key: key.to_bytes(), negated: Multiples::of(-key.to_edwards()) }
+    }
+
+    /// The verdict of `verify_strict`: s is canonical, and R is the canonical encoding of sB − kA,
+    /// which is not of small order.
+    pub(crate) fn verifies(&self, message: &[u8], signature: &Signature) -> bool {
+        let Some(s) = Scalar::from_canonical_bytes(*signature.s_bytes()).into_option() else {
+            return false;
+        };
+        let hash = Sha512::new().chain_update(signature.r_bytes()).chain_update(self.key);
+        let k = Scalar::from_bytes_mod_order_wide(&hash.chain_update(message).finalize().into());
+        let mut r = EdwardsPoint::identity();
+        BASE.add_product(&s, &mut r);
+        self.negated.add_product(&k, &mut r);
+        !r.is_small_order() && r.compress().as_bytes() == signature.r_bytes()
+    }
+}
+
+/// Row `i` holds `d · 256^i · P` for `d` from 1 to 128.
+struct Multiples(Vec<EdwardsPoint>);
+
+impl Multiples {
+    fn of(point: EdwardsPoint) -> Self {
+        let (mut points, mut unit) = (Vec::with_capacity(ROWS * ROW_LENGTH), point);
+        for _ in 0..ROWS {
+            let mut multiple = EdwardsPoint::identity();
+            for _ in 0..ROW_LENGTH {
+                multiple += unit;
+                points.push(multiple);
+            }
+            unit = multiple + multiple;
+        }
+        Self(points)
+    }
+
+    /// Adds `scalar · P` to `sum`. A scalar is below 2^253, so its last byte never carries.
+    fn add_product(&self, scalar: &Scalar, sum: &mut EdwardsPoint) {
+        let mut carry = 0;
+        for (row, &byte) in self.0.chunks_exact(ROW_LENGTH).zip(scalar.as_bytes()) {
+            let digit = usize::from(byte) + carry;
+            carry = usize::from(digit > ROW_LENGTH);
+            match digit {
+                0 | 256 => {}
+                ..=ROW_LENGTH => *sum += &row[digit - 1],
+                _ => *sum -= &row[255 - digit],
+            }
+        }
+    }
+}
