@@ -1,0 +1,155 @@
+//! The embedded schemas, compiled by `jsonschema` when first needed.
+
+use std::sync::OnceLock;
+
+use awr_jcs::{Document, Value};
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{Draft, Validator};
+use serde_json::Value as Json;
+
+use crate::rule::Rule;
+use crate::tape::{Tape, TapeNode};
+use crate::{REVIEW_SCHEMA, Timestamp, Version, is_blank, is_uri_reference};
+
+/// The pattern that nearly every string has. A function decides it far sooner than a regex.
+pub(crate) const NOT_BLANK: &str = r"\S";
+const NOT_BLANK_FORMAT: &str = "not-blank";
+
+/// The keywords that a value can break, in the contract's order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Keyword {
+    Type,
+    Const,
+    Enum,
+    Maximum,
+    Minimum,
+    MaxLength,
+    MinLength,
+    Pattern,
+    Format,
+    MaxItems,
+    MinItems,
+    Required,
+    AdditionalProperties,
+}
+
+impl Keyword {
+    pub(crate) fn code(self) -> &'static str {
+        match self {
+            Self::Type => "schema.type",
+            Self::Const => "schema.const",
+            Self::Enum => "schema.enum",
+            Self::Maximum => "schema.maximum",
+            Self::Minimum => "schema.minimum",
+            Self::MaxLength => "schema.maxLength",
+            Self::MinLength => "schema.minLength",
+            Self::Pattern => "schema.pattern",
+            Self::Format => "schema.format",
+            Self::MaxItems => "schema.maxItems",
+            Self::MinItems => "schema.minItems",
+            Self::Required => "schema.required",
+            Self::AdditionalProperties => "schema.additional_property",
+        }
+    }
+
+    fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Constant { .. } => Self::Const,
+            Kind::Enum { .. } => Self::Enum,
+            Kind::Maximum { .. } => Self::Maximum,
+            Kind::Minimum { .. } => Self::Minimum,
+            Kind::MaxLength { .. } => Self::MaxLength,
+            Kind::MinLength { .. } => Self::MinLength,
+            Kind::Pattern { .. } => Self::Pattern,
+            Kind::Format { format } if format == NOT_BLANK_FORMAT => Self::Pattern,
+            Kind::Format { .. } => Self::Format,
+            Kind::MaxItems { .. } => Self::MaxItems,
+            Kind::MinItems { .. } => Self::MinItems,
+            Kind::Required { .. } => Self::Required,
+            Kind::AdditionalProperties { .. } => Self::AdditionalProperties,
+            _ => Self::Type,
+        }
+    }
+}
+
+pub(crate) struct Schema {
+    /// The receipt version, or `None` for the review extension.
+    pub(crate) version: Option<Version>,
+    document: Document<'static>,
+    validator: OnceLock<Validator<Tape>>,
+}
+
+impl Schema {
+    pub(crate) fn of(version: Version) -> &'static Self {
+        static SCHEMAS: [OnceLock<Schema>; Version::ALL.len()] = [const { OnceLock::new() }; _];
+        SCHEMAS[version as usize].get_or_init(|| Self::new(Some(version), version.schema()))
+    }
+
+    pub(crate) fn review() -> &'static Self {
+        static SCHEMA: OnceLock<Schema> = OnceLock::new();
+        SCHEMA.get_or_init(|| Self::new(None, REVIEW_SCHEMA))
+    }
+
+    fn new(version: Option<Version>, text: &'static str) -> Self {
+        let document = Document::parse(text).expect("an embedded schema is JSON");
+        Self { version, document, validator: OnceLock::new() }
+    }
+
+    pub(crate) fn rule(&'static self) -> Rule {
+        Rule::root(self.document.root())
+    }
+
+    fn validator(&self) -> &Validator<Tape> {
+        self.validator.get_or_init(|| {
+            jsonschema::options_for::<Tape>()
+                .with_draft(Draft::Draft202012)
+                .should_validate_formats(true)
+                .with_format("date-time", |text: &str| Timestamp::parse(text).is_some())
+                .with_format("uri-reference", is_uri_reference)
+                .with_format(NOT_BLANK_FORMAT, |text: &str| !text.chars().all(is_blank))
+                .build(&assertions(self.document.root()))
+                .expect("an embedded schema compiles")
+        })
+    }
+
+    pub(crate) fn accepts(&self, value: Value<'_>) -> bool {
+        self.validator().is_valid(TapeNode(value))
+    }
+
+    /// Each broken keyword with the id of its value, sorted and once each.
+    pub(crate) fn violations(&self, value: Value<'_>) -> Vec<(usize, Keyword)> {
+        let errors = self.validator().iter_errors(TapeNode(value));
+        let mut violations: Vec<_> = errors
+            .map(|error| (TapeNode::id_in(error.instance()), Keyword::of(error.kind())))
+            .collect();
+        violations.sort_unstable();
+        violations.dedup();
+        violations
+    }
+}
+
+/// A schema without its annotations, which only slow the compiler, and with [`NOT_BLANK`] as a format.
+fn assertions(schema: Value<'_>) -> Json {
+    let Some(keywords) = schema.as_object() else { return literal(schema) };
+    let converted = keywords.iter().filter_map(|(keyword, value)| {
+        let value = match keyword {
+            "description" | "examples" | "title" => return None,
+            "pattern" if value.as_str() == Some(NOT_BLANK) => {
+                return Some(("format", NOT_BLANK_FORMAT.into()));
+            }
+            "properties" | "$defs" => {
+                value.as_object()?.iter().map(|(name, one)| (name, assertions(one))).collect()
+            }
+            _ => assertions(value),
+        };
+        Some((keyword, value))
+    });
+    converted.collect()
+}
+
+fn literal(value: Value<'_>) -> Json {
+    match value.as_array() {
+        Some(items) => items.iter().map(assertions).collect(),
+        None => serde_json::from_str(value.source()).unwrap_or_default(),
+    }
+}

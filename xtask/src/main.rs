@@ -1,0 +1,32 @@
+//! The project's own chores. Run `cargo xtask --help`.
+
+mod schemas;
+mod sync;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The project's own chores")]
+enum Task {
+    /// Write the generated files
+    Sync {
+        /// Only compare them with what would be written
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+/// The workspace's folder.
+fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Sync { check } => sync::run(check),
+    }
+}
