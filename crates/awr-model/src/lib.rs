@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+
+pub mod archive;
+mod json;
+mod text;
+mod verification;
+mod verifier;
+
+pub use awr_digest::{self as digest, ContentState, Digest};
+pub use awr_jcs::{self as jcs, Document, Value};
+pub use awr_schema::{self as schema, Issue, Issues, Scope, Timestamp, Version};
+pub use awr_semantic::{ClaimLevel, REVIEW_EXTENSION};
+pub use awr_sig::{
+    self as sig, CryptoState, Integrity, KeySet, PublicKey, SignatureReport, SigningKey, TrustState,
+};
+pub use json::{IntegrityReport, IssueList};
+pub use text::{MAX_BYTES, TextError, decode};
+pub use verification::{Claims, Validation, Verification};
+pub use verifier::Verifier;
