@@ -1,0 +1,159 @@
+//! A fault shown at its place in the source, through miette.
+
+use std::fmt;
+use std::ops::Range;
+
+use awr_model::jcs::{Position, Printable};
+use awr_model::{Issue, Value};
+use miette::{
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
+    MietteSpanContents, SourceCode, SourceSpan, SpanContents,
+};
+
+/// The characters of a line shown before the fault, of the fault, and after it.
+const BEFORE: usize = 36;
+const MARKED: usize = 48;
+const AFTER: usize = 16;
+
+/// One fault, ready to show. All its text is printable.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    headline: String,
+    label: Option<String>,
+    help: Option<String>,
+    excerpt: Option<Excerpt>,
+}
+
+impl Fault {
+    pub(crate) fn new(headline: impl fmt::Display) -> Self {
+        Self { headline: headline.to_string(), label: None, help: None, excerpt: None }
+    }
+
+    pub(crate) fn of(issue: &Issue) -> Self {
+        let path = if issue.path.is_empty() { "the root" } else { &issue.path };
+        let fault = Self::new(format_args!("{} at {}", issue.code, Printable::new(path).clip(200)));
+        Self { label: Some(issue.problem().into()), ..fault.help(issue.fix()) }
+    }
+
+    pub(crate) fn help(self, help: impl fmt::Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    /// Places the fault at the bytes `span` of the file `name`, whose text is `text`.
+    pub(crate) fn at(self, name: &str, text: &str, span: Range<usize>) -> Self {
+        Self { excerpt: Some(Excerpt::new(name, text, span)), ..self }
+    }
+
+    pub(crate) fn render(&self, colour: bool) -> String {
+        let theme =
+            if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        // Unwrapped lines can be copied whole.
+        let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0);
+        let mut text = String::new();
+        // Writing to a `String` cannot fail.
+        let _ = handler.with_wrap_lines(false).render_report(&mut text, self);
+        text.trim_end().to_owned() + "\n"
+    }
+}
+
+/// The bytes to mark for `issue`: the value, an unknown member's name, or the start of the object
+/// that lacks a member.
+pub(crate) fn span_of(issue: &Issue, root: Value<'_>) -> Range<usize> {
+    let start = |value: Value<'_>| {
+        let opening = value.span().start..value.span().start + 1;
+        value.name_span().unwrap_or(opening)
+    };
+    match root.pointer(&issue.path) {
+        Some(value) if issue.code == "schema.additional_property" || value.ids().len() > 1 => {
+            start(value)
+        }
+        Some(value) => value.span(),
+        None => {
+            start(issue.path.rsplit_once('/').and_then(|(up, _)| root.pointer(up)).unwrap_or(root))
+        }
+    }
+}
+
+/// A short, printable piece of the one line that holds a fault.
+#[derive(Debug)]
+struct Excerpt {
+    name: String,
+    position: Position,
+    text: String,
+    marked: Range<usize>,
+}
+
+impl Excerpt {
+    fn new(name: &str, text: &str, span: Range<usize>) -> Self {
+        let (start, end) =
+            (text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end));
+        let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
+        let (before, end) = (&text[line_start..start], end.min(line_end));
+        let cut = before.char_indices().rev().nth(BEFORE).map(|(at, _)| at);
+        let shown = |piece: &str, most| {
+            let piece = &piece[..piece.floor_char_boundary(4 * (most + 1))];
+            Printable::new(&piece.replace('\t', "  ")).clip(most).to_string()
+        };
+        let before = match cut {
+            Some(at) => format!("…{}", shown(&before[at..], 2 * BEFORE)),
+            None => shown(before, 2 * BEFORE),
+        };
+        let (marked, after) =
+            (shown(&text[start..end], MARKED), shown(&text[end..line_end], AFTER));
+        Self {
+            name: name.into(),
+            position: Position::of(text.as_bytes(), start),
+            marked: before.len()..before.len() + marked.len(),
+            // The space gives a fault at the end of the text something to point at.
+            text: [before.as_str(), &marked, &after, if marked.is_empty() { " " } else { "" }]
+                .concat(),
+        }
+    }
+}
+
+impl SourceCode for Excerpt {
+    fn read_span<'a>(
+        &'a self,
+        _: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let (name, whole) = (self.name.clone(), (0..self.text.len()).into());
+        let (line, column) = (self.position.line - 1, self.position.column - 1);
+        Ok(Box::new(MietteSpanContents::new_named(
+            name,
+            self.text.as_bytes(),
+            whole,
+            line,
+            column,
+            1,
+        )))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.excerpt, &self.label) {
+            (None, Some(label)) => write!(f, "{}: {label}", self.headline),
+            _ => f.write_str(&self.headline),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl Diagnostic for Fault {
+    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        Some(Box::new(self.help.as_ref()?))
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        Some(self.excerpt.as_ref()?)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        let marked = self.excerpt.as_ref()?.marked.clone();
+        Some(Box::new([LabeledSpan::new_with_span(self.label.clone(), marked)].into_iter()))
+    }
+}

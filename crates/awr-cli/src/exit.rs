@@ -1,0 +1,122 @@
+//! Exit codes, and how a command ends.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::panic;
+use std::process::ExitCode;
+
+use awr_model::{ContentState, CryptoState, Verification};
+
+use crate::terminal::{BAD, NOTE};
+
+/// How a run ends. Of several, the least counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exit {
+    /// A fault of ours, or output that could not be written.
+    Internal,
+    /// A usage error or an unreadable key.
+    Usage,
+    /// Unreadable or invalid input.
+    Invalid,
+    /// A hash or a signature that does not hold.
+    Integrity,
+    /// A requirement that was asked for and not met.
+    Unmet,
+    /// The reader of our output left before the input was all checked.
+    OutputClosed,
+    Success,
+}
+
+impl Exit {
+    /// What a receipt earns. `strict` demands a verified hash, and signatures that all verify.
+    pub(crate) fn of(verification: &Verification<'_>, strict: bool) -> Self {
+        let (Some(_), Some(integrity)) = (verification.valid(), verification.integrity()) else {
+            return Self::Invalid;
+        };
+        let states = integrity.signatures.iter().map(|signature| signature.cryptographic_state);
+        let proven = integrity.content.state == ContentState::Verified
+            && states.len() > 0
+            && states.clone().all(|state| state == CryptoState::Verified);
+        if integrity.content.state.is_failure() || states.clone().any(CryptoState::is_failure) {
+            Self::Integrity
+        } else if strict && !proven {
+            Self::Unmet
+        } else {
+            Self::Success
+        }
+    }
+
+    pub(crate) fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Invalid => 1,
+            Self::Integrity => 2,
+            Self::Unmet => 3,
+            Self::Usage => 64,
+            Self::Internal => 70,
+            // What a shell shows for a process that SIGPIPE ended.
+            Self::OutputClosed => 141,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        exit.code().into()
+    }
+}
+
+/// Why a command stopped early. Users' text in it must already be printable.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    exit: Exit,
+    message: String,
+    help: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(exit: Exit, message: impl Display) -> Self {
+        Self { exit, message: message.to_string(), help: None }
+    }
+
+    /// Names the next step.
+    pub(crate) fn help(self, help: impl Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    /// For an error in writing standard output.
+    pub(crate) fn output(error: io::Error) -> Self {
+        let closed = error.kind() == io::ErrorKind::BrokenPipe;
+        let exit = if closed { Exit::OutputClosed } else { Exit::Internal };
+        Self::new(exit, format_args!("cannot write the output: {error}"))
+    }
+
+    /// Ends with `earned` in place of a lesser failure.
+    pub(crate) fn at_least(self, earned: Exit) -> Result<Exit, Self> {
+        if earned < self.exit { Ok(earned) } else { Err(self) }
+    }
+
+    fn report(self) -> ExitCode {
+        if self.exit != Exit::OutputClosed {
+            let help = self.help.map(|help| format!("{NOTE}help:{NOTE:#} {help}\n"));
+            let (message, help) = (self.message, help.unwrap_or_default());
+            // With standard error gone too, the exit code is all that is left.
+            let _ = write!(anstream::stderr(), "{BAD}error:{BAD:#} {message}\n{help}");
+        }
+        self.exit.into()
+    }
+}
+
+/// Parses the arguments and runs `command`. Usage errors exit with 64: clap's 2 means "altered".
+pub(crate) fn main<Args: clap::Parser, Code: Into<ExitCode>>(
+    command: fn(Args) -> Result<Code, Failure>,
+) -> ExitCode {
+    let run = || match Args::try_parse() {
+        Ok(args) => command(args).map_or_else(Failure::report, Into::into),
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { Exit::Usage.into() } else { Exit::Success.into() }
+        }
+    };
+    panic::catch_unwind(run).unwrap_or(Exit::Internal.into())
+}

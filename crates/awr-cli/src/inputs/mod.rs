@@ -1,0 +1,97 @@
+//! The receipts that a command is given: files, folders, JSON Lines and arrays, on all cores.
+
+mod job;
+mod ordered;
+mod progress;
+mod source;
+
+use std::fmt;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use awr_model::archive::Place;
+use awr_model::{Verification, Verifier};
+
+use crate::terminal::path_text;
+use job::Job;
+pub(crate) use progress::Progress;
+use source::Source;
+
+/// More threads than this only wait for each other.
+const MAX_JOBS: usize = 256;
+
+#[derive(clap::Args)]
+pub(crate) struct Inputs {
+    /// A receipt, a JSON Lines file (.jsonl, .ndjson), a folder of either, or - for standard input
+    #[arg(value_name = "INPUT", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// Read each input as JSON Lines or as one JSON array of receipts
+    #[arg(long)]
+    batch: bool,
+
+    /// Use this many threads [default: one per core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+/// Where a receipt was found. It displays as `file`, `file:line` or `file[index]`, printably.
+#[derive(Debug, Clone)]
+pub(crate) struct Origin {
+    pub(crate) path: Arc<Path>,
+    pub(crate) place: Option<Place>,
+}
+
+impl Inputs {
+    /// The one ordinary file, or `-`, if that is all there is.
+    pub(crate) fn single(&self) -> Option<&Path> {
+        let [path] = &self.paths[..] else { return None };
+        (!self.batch && !source::holds_lines(path) && !source::is_folder(path)).then_some(path)
+    }
+
+    /// Verifies every receipt and calls `each` on it, on any thread. `consume` gets the results in
+    /// input order, some at a time; its first error ends the run.
+    pub(crate) fn verify<T: Send>(
+        &self,
+        verifier: &Verifier,
+        progress: &Progress,
+        each: impl Fn(&Origin, &Verification<'_>) -> T + Sync,
+        mut consume: impl FnMut(Vec<T>) -> io::Result<()> + Send,
+    ) -> io::Result<()> {
+        let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
+        let mut source = Source::new(&self.paths, self.batch);
+        ordered::run(
+            jobs.map_or(1, NonZeroUsize::get).min(MAX_JOBS),
+            |job: &mut Job| source.fill(job),
+            |job| job.run(verifier, &each),
+            |(results, bytes)| {
+                progress.advance(results.len(), bytes);
+                consume(results)
+            },
+        )
+    }
+
+    /// A progress bar for these inputs, which shows only on a terminal.
+    pub(crate) fn progress(&self) -> Progress {
+        Progress::new(&self.paths)
+    }
+}
+
+impl Origin {
+    pub(crate) fn file(path: impl Into<Arc<Path>>) -> Self {
+        Self { path: path.into(), place: None }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&path_text(&self.path))?;
+        match self.place {
+            Some(Place::Line(line)) => write!(f, ":{line}"),
+            Some(Place::Index(index)) => write!(f, "[{index}]"),
+            None => Ok(()),
+        }
+    }
+}

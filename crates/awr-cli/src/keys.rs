@@ -1,0 +1,52 @@
+//! Public keys from the command line.
+
+use std::ffi::OsStr;
+use std::fmt::Display;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use awr_model::sig::KeyError;
+use awr_model::{KeySet, PublicKey, TextError};
+
+use crate::exit::{Exit, Failure};
+use crate::files;
+use crate::terminal::path_text;
+
+/// The key of `--key`: tried as a key, then as a file.
+pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
+    let path = Path::new(argument);
+    let inline = match PublicKey::parse(&argument.to_string_lossy()) {
+        Ok(key) => return Ok(key),
+        Err(error) => error,
+    };
+    match (files::read_text(path), inline) {
+        (Ok(text), _) => PublicKey::parse(&text).map_err(|error| match error {
+            KeyError::NotOneKey(2..) => unusable(path, error).help("give a key set with --keys"),
+            _ => unusable(path, error),
+        }),
+        (Err(TextError::Io(error)), KeyError::Unrecognized)
+            if error.kind() == ErrorKind::NotFound =>
+        {
+            Err(unusable(path, "no such file, and not a key itself")
+                .help("give 64 hex digits, 43 base64url characters, or a JWK or PEM file"))
+        }
+        (Err(error), KeyError::Unrecognized) => Err(unusable(path, error)),
+        // The argument is not repeated, since it may be a secret given by mistake.
+        (Err(_), inline) => {
+            Err(Failure::new(Exit::Usage, format_args!("cannot use --key: {inline}")))
+        }
+    }
+}
+
+/// The keys of `--keys`.
+pub(crate) fn key_set(path: &Path) -> Result<KeySet, Failure> {
+    let text = files::read_text(path).map_err(|error| unusable(path, error))?;
+    KeySet::from_jwks(&text).map_err(|error| match PublicKey::parse(&text) {
+        Ok(_) => unusable(path, "this is one key, not a JWKS").help("give it with --key"),
+        Err(_) => unusable(path, error),
+    })
+}
+
+fn unusable(path: &Path, why: impl Display) -> Failure {
+    Failure::new(Exit::Usage, format_args!("cannot use the key file {}: {why}", path_text(path)))
+}

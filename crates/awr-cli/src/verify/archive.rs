@@ -1,0 +1,89 @@
+//! Many receipts, streamed: each failure in brief, then a summary.
+
+use awr_model::archive::Place;
+use awr_model::{Validation, Verification, Verifier};
+
+use super::json::Json;
+use super::summary::{Marks, Summary};
+use super::{Args, Verdict, faults, rows};
+use crate::exit::{Exit, Failure};
+use crate::inputs::{Origin, Progress};
+use crate::terminal::{self, BAD, Layout, OPEN, counted};
+
+/// The issues shown for each receipt, without `--all-issues`.
+const BRIEF_ISSUES: usize = 3;
+
+pub(super) fn run(args: &Args, verifier: &Verifier) -> Result<Exit, Failure> {
+    let progress =
+        if args.json || args.quiet { Progress::hidden() } else { args.inputs.progress() };
+    let mut summary = Summary::default();
+    let each = |origin: &Origin, verification: &Verification<'_>| {
+        let verdict = args.judge(verification);
+        let text = match (args.json, verdict.exit) {
+            (true, _) if args.shows(&verdict) => {
+                terminal::json(&Json::new(origin, &verdict), Layout::OneLine)
+            }
+            (true, _) | (_, Exit::Success) => String::new(),
+            (false, _) => failure(origin, &verdict, args.all_issues),
+        };
+        (Marks::of(&verdict), text)
+    };
+    let streamed = args.inputs.verify(verifier, &progress, each, |results| {
+        let mut text = String::new();
+        for (marks, one) in results {
+            summary.add(&marks);
+            text += &one;
+        }
+        match (text.is_empty(), args.json) {
+            (true, _) => Ok(()),
+            (false, true) => terminal::print_exactly(text.as_bytes()),
+            (false, false) => progress.suspend(|| terminal::print(&text)),
+        }
+    });
+    drop(progress);
+    if let Err(error) = streamed {
+        return Failure::output(error).at_least(summary.exit());
+    }
+    if summary.is_empty() {
+        return Err(Failure::new(Exit::Invalid, "no receipts found")
+            .help("a folder is searched for .json, .jsonl and .ndjson files"));
+    }
+    if !args.json
+        && !args.quiet
+        && let Err(error) = terminal::print(&summary.to_string())
+    {
+        return Failure::output(error).at_least(summary.exit());
+    }
+    Ok(summary.exit())
+}
+
+fn failure(origin: &Origin, verdict: &Verdict<'_>, all_issues: bool) -> String {
+    let verification = verdict.verification;
+    let mut text = match verification.validation() {
+        Validation::Unreadable(error) => format!("{origin}: {BAD}UNREADABLE{BAD:#}\n  {error}\n"),
+        Validation::Invalid(issues) => {
+            let mut text = format!("{origin}: {BAD}INVALID{BAD:#}\n");
+            let shown =
+                issues.listed().iter().take(if all_issues { usize::MAX } else { BRIEF_ISSUES });
+            let more = issues.count() - shown.len();
+            text.extend(shown.map(|issue| format!("  {issue}\n")));
+            text.extend((more > 0).then(|| format!("  … and {}\n", counted(more, "more issue"))));
+            text
+        }
+        Validation::Valid(_) => {
+            let unmet = verdict.exit == Exit::Unmet;
+            let mut text =
+                format!("{origin}: {BAD}{}{BAD:#}\n", if unmet { "NOT PROVEN" } else { "FAILED" });
+            let causes = rows::all(verdict)
+                .into_iter()
+                .filter(|row| row.style == if unmet { OPEN } else { BAD });
+            text.extend(causes.map(|row| row.to_string()));
+            text
+        }
+    };
+    let whole_file = !matches!(origin.place, Some(Place::Line(2..) | Place::Index(_)));
+    text.extend(
+        faults::batch_help(verification).filter(|_| whole_file).map(|help| format!("  {help}\n")),
+    );
+    text
+}

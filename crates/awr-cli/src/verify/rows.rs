@@ -1,0 +1,161 @@
+//! Each separate answer about a receipt, as one row for people.
+
+use std::fmt;
+
+use anstyle::Style;
+use awr_model::schema::shown;
+use awr_model::sig::{Attests, ContentCheck};
+use awr_model::{
+    Claims, ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState, Validation,
+};
+
+use super::Verdict;
+use crate::terminal::{BAD, GOOD, OPEN, PLAIN, counted};
+
+pub(super) struct Row {
+    topic: &'static str,
+    pub(super) style: Style,
+    state: &'static str,
+    detail: String,
+}
+
+fn row(topic: &'static str, style: Style, state: &'static str, detail: impl Into<String>) -> Row {
+    Row { topic, style, state, detail: detail.into() }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { topic, style, state, detail } = self;
+        writeln!(f, "  {topic:<10} {style}{state:<16}{style:#} {detail}")
+    }
+}
+
+pub(super) fn all(verdict: &Verdict<'_>) -> Vec<Row> {
+    let verification = verdict.verification;
+    let Some(((receipt, claims), integrity)) = verification.valid().zip(verification.integrity())
+    else {
+        return refused(verdict);
+    };
+    let id = shown(receipt.str("receipt_id").unwrap_or_default());
+    let mut rows =
+        vec![row("receipt", GOOD, "valid", format!("{id}, {}", claims.version.as_str()))];
+    rows.extend(proofs(integrity));
+    rows.push(claim(claims));
+    let commitments = receipt.get("lineage").map_or(0, |it| it.items("trace_commitments").len());
+    if commitments > 0 {
+        rows.push(row("traces", OPEN, "not checked", counted(commitments, "commitment")));
+    }
+    rows.extend(verification.review().map(review));
+    rows
+}
+
+/// Of an invalid receipt's integrity, only the bad news is worth telling.
+fn refused(verdict: &Verdict<'_>) -> Vec<Row> {
+    let first = match verdict.verification.validation() {
+        Validation::Invalid(issues)
+            if issues.listed().iter().all(|it| it.code.starts_with("semantic.")) =>
+        {
+            row("receipt", BAD, "INVALID", "its shape is right, and its records disagree")
+        }
+        Validation::Invalid(_) => row(
+            "receipt",
+            BAD,
+            "INVALID",
+            "its ids, times and claims are checked once its shape is right",
+        ),
+        _ => row("receipt", BAD, "UNREADABLE", "it could not be read as JSON"),
+    };
+    let altered =
+        verdict.verification.integrity().filter(|it| it.content.state == ContentState::Mismatch);
+    [first].into_iter().chain(altered.map(|integrity| content(&integrity.content))).collect()
+}
+
+/// The rows on content, signatures and trust.
+pub(super) fn proofs(integrity: &Integrity) -> Vec<Row> {
+    let mut rows = vec![content(&integrity.content)];
+    let intact = integrity.content.state == ContentState::Verified;
+    for report in &integrity.signatures {
+        rows.push(signature(report, intact));
+        rows.extend(trust(report, intact));
+    }
+    if integrity.signatures.is_empty() {
+        rows.push(row("signature", OPEN, "none", "the receipt is unsigned"));
+    } else if integrity.signatures.iter().all(|it| it.trust_state == TrustState::NotEvaluated) {
+        rows.push(row("trust", PLAIN, "not evaluated", "nothing says whose keys these are"));
+    }
+    rows
+}
+
+fn content(check: &ContentCheck) -> Row {
+    let computed = check.computed;
+    let (style, state, detail) = match (check.state, check.declared_digest) {
+        (ContentState::Verified, _) => (GOOD, "verified", format!("sha-256 {computed}")),
+        (ContentState::Mismatch, Some(declared)) => (
+            BAD,
+            "ALTERED",
+            format!("mismatch: it declares the hash {declared:.16}…, and has {computed:.16}…"),
+        ),
+        (ContentState::NotPresent, _) => {
+            (OPEN, "not checked", "the receipt declares no hash".into())
+        }
+        (state, _) => (BAD, "NOT CHECKED", format!("the declared hash is {}", state.as_str())),
+    };
+    row("content", style, state, detail)
+}
+
+fn signature(report: &SignatureReport, intact: bool) -> Row {
+    let key = format!("key {}", shown(&report.key_id));
+    let (style, state, detail) = match (report.cryptographic_state, report.attests) {
+        (CryptoState::Verified, _) if !intact => {
+            (BAD, "OTHER CONTENT", format!("{key} signed the declared hash, not what is here now"))
+        }
+        (CryptoState::Verified, Some(Attests::Ingested)) => (
+            OPEN,
+            "verified",
+            format!("{key}; ingested: it attests custody only, and endorses no claim"),
+        ),
+        (CryptoState::Verified, Some(Attests::Observed)) => {
+            (GOOD, "verified", format!("{key}; it attests that the signer observed the facts"))
+        }
+        (CryptoState::Verified, None) => (GOOD, "verified", key),
+        (CryptoState::NotChecked, _) => {
+            (OPEN, "not checked", format!("no public {key}; give it with --key or --keys"))
+        }
+        (CryptoState::Invalid, _) => {
+            (BAD, "INVALID", format!("{key}: forged or edited, or this is the wrong public key"))
+        }
+        (state, _) => (BAD, "NOT CHECKED", format!("{key}: {}", state.as_str())),
+    };
+    row("signature", style, state, detail)
+}
+
+fn trust(report: &SignatureReport, intact: bool) -> Option<Row> {
+    let (style, state, detail) = match report.trust_state {
+        TrustState::NotEvaluated => return None,
+        TrustState::Trusted if intact => (GOOD, "trusted", "this key speaks for the actor"),
+        TrustState::Trusted => (BAD, "OTHER CONTENT", "the key is trusted, and did not sign this"),
+        TrustState::Untrusted => {
+            (OPEN, "untrusted", "the trust file does not accept this signature")
+        }
+        TrustState::Unknown => (OPEN, "unknown", "the trust file does not list this key"),
+        TrustState::Error => (OPEN, "error", "trust could not be decided"),
+    };
+    Some(row("trust", style, state, detail))
+}
+
+fn claim(claims: Claims) -> Row {
+    let supported = claims.highest_supported_claim_level.as_str();
+    let state = claims.claim_level.map_or("none stated", |level| level.as_str());
+    row("claim", PLAIN, state, format!("its own records support up to \"{supported}\""))
+}
+
+fn review(verdict: &Result<(), Issues>) -> Row {
+    match verdict {
+        Ok(()) => row("review", GOOD, "valid", awr_model::REVIEW_EXTENSION),
+        Err(issues) => {
+            let detail =
+                format!("{}, apart from the receipt's verdict", counted(issues.count(), "issue"));
+            row("review", OPEN, "has issues", detail)
+        }
+    }
+}
