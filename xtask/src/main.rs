@@ -1,5 +1,8 @@
 //! The project's own chores. Run `cargo xtask --help`.
 
+mod bench;
+mod conformance;
+mod examples;
 mod schemas;
 mod sync;
 
@@ -11,6 +14,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "The project's own chores")]
 enum Task {
+    /// Run the conformance vectors
+    Conformance(conformance::Args),
+    /// Time the server beside its baseline
+    BenchServer(bench::server::Args),
     /// Write the generated files
     Sync {
         /// Only compare them with what would be written
@@ -27,6 +34,8 @@ fn root() -> &'static Path {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Conformance(args) => conformance::run(&args),
+        Task::BenchServer(args) => bench::server::run(&args),
         Task::Sync { check } => sync::run(check),
     }
 }

@@ -1,0 +1,74 @@
+//! The `awr` command: one module for each subcommand.
+
+mod canon;
+mod completions;
+mod gate;
+mod hash;
+mod key;
+mod keygen;
+mod new;
+mod policy;
+mod report;
+mod run;
+mod schema;
+mod sign;
+mod trace;
+
+use std::process::ExitCode;
+
+use crate::exit::{self, Failure};
+
+/// Make, sign, gate and report on Agent Work Receipts. To verify them, use awr-verify.
+#[derive(clap::Parser)]
+#[command(name = "awr", version)]
+enum Command {
+    /// Run a command, and write a receipt of what really happened
+    Run(run::Args),
+    /// Make a signing key
+    Keygen(keygen::Args),
+    /// Print a key's public half
+    Key(key::Args),
+    /// Validate, hash and sign a receipt
+    Sign(sign::Args),
+    /// Print a valid starter receipt
+    New(new::Args),
+    /// Print a receipt's content hash, or attach it
+    Hash(hash::Args),
+    /// Commit to a trace's spans, and prove one span
+    Trace(trace::Args),
+    /// Write a starter policy
+    Policy(policy::Args),
+    /// Decide whether receipts meet a policy
+    Gate(gate::Args),
+    /// Write receipts as a page for people
+    Report(report::Args),
+    /// Print the RFC 8785 form of any JSON
+    Canon(canon::Args),
+    /// Print a JSON Schema
+    Schema(schema::Args),
+    /// Print shell completions
+    Completions(completions::Args),
+}
+
+/// Runs `awr` on the process's arguments.
+pub fn main() -> ExitCode {
+    exit::main(dispatch)
+}
+
+fn dispatch(command: Command) -> Result<ExitCode, Failure> {
+    Ok(match command {
+        Command::Run(args) => run::run(args)?.into(),
+        Command::Keygen(args) => keygen::run(args)?.into(),
+        Command::Key(args) => key::run(args)?.into(),
+        Command::Sign(args) => sign::run(args)?.into(),
+        Command::New(args) => new::run(args)?.into(),
+        Command::Hash(args) => hash::run(args)?.into(),
+        Command::Trace(args) => trace::run(args)?.into(),
+        Command::Policy(args) => policy::run(args)?.into(),
+        Command::Gate(args) => gate::run(args)?.into(),
+        Command::Report(args) => report::run(args)?.into(),
+        Command::Canon(args) => canon::run(args)?.into(),
+        Command::Schema(args) => schema::run(args)?.into(),
+        Command::Completions(args) => completions::run(args)?.into(),
+    })
+}

@@ -1,0 +1,1 @@
+//! Loading a policy or trust file.

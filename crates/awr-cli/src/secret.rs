@@ -1,0 +1,1 @@
+//! Signing keys from a file or the environment.

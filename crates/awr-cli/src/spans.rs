@@ -1,0 +1,1 @@
+//! Spans from the files that tracing tools write.

@@ -1,0 +1,1 @@
+//! The digest of a Git repository's working tree.

@@ -1,0 +1,1 @@
+//! Signer trust and merge-gate rules.
