@@ -33,6 +33,12 @@ pub enum KeyError {
     SmallOrder,
     /// A private key was given where a public one belongs.
     Private,
+    /// A public key was given where a private one belongs.
+    Public,
+    /// The text holds no private key in PEM form.
+    NotPrivate,
+    /// The private key is protected by a passphrase.
+    Encrypted,
     /// The JSON has no `keys` array.
     NotAKeySet,
     /// One key was wanted, and the set has this many usable ones.
@@ -81,7 +87,8 @@ impl fmt::Display for KeyError {
         let id = |id| Printable::new(id).clip(80);
         match self {
             Self::Unrecognized => f.write_str(
-                "not a public key: expected 64 hex digits, 43 base64url characters, a JWK or PEM",
+                "not a public key: expected 64 hex digits, 43 base64url characters, a JWK, PEM \
+                 or an ssh-ed25519 line",
             ),
             Self::Json(error) => error.fmt(f),
             Self::Malformed(why) => f.write_str(why),
@@ -89,6 +96,9 @@ impl fmt::Display for KeyError {
                 f.write_str("a small-order key, under which one signature fits every message")
             }
             Self::Private => f.write_str("this is a private key; give its public half"),
+            Self::Public => f.write_str("this is a public key, and signing needs the private one"),
+            Self::NotPrivate => f.write_str("not a private key: expected PKCS#8 or OpenSSH PEM"),
+            Self::Encrypted => f.write_str("the key is encrypted with a passphrase"),
             Self::NotAKeySet => f.write_str(r#"not a JWKS: expected {"keys": [...]}"#),
             Self::NotOneKey(count) => {
                 write!(f, "expected one key, and this JWKS has {count} usable Ed25519 keys")

@@ -1,6 +1,6 @@
 //! Keys as JSON Web Keys (RFC 7517, RFC 8037).
 
-use awr_jcs::{Array, Document, Value};
+use awr_jcs::{Array, Document, Value, quote};
 
 use crate::public_key::base64url;
 use crate::{KeyError, KeySet, PublicKey};
@@ -29,6 +29,13 @@ pub(crate) fn only_key(text: &str) -> Result<PublicKey, KeyError> {
         [only] => key(only),
         ref usable => Err(KeyError::NotOneKey(usable.len())),
     }
+}
+
+pub(crate) fn write(key: &PublicKey, id: &str) -> String {
+    let mut kid = Vec::new();
+    quote(id, &mut kid);
+    let kid = String::from_utf8_lossy(&kid);
+    format!(r#"{{"kty":"OKP","crv":"Ed25519","x":"{key}","kid":{kid},"use":"sig","alg":"EdDSA"}}"#)
 }
 
 fn keys(root: Value<'_>) -> Option<Array<'_>> {

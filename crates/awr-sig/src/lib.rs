@@ -5,7 +5,10 @@ mod error;
 mod hooks;
 mod jwk;
 mod key_set;
+#[cfg(feature = "openssh")]
+mod openssh;
 mod payload;
+mod pem;
 mod public_key;
 mod report;
 mod sign;

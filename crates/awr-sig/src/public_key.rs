@@ -3,11 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use awr_digest::{Digest, Encoding};
 use base64ct::{Base64UrlUnpadded, Encoding as _};
-use ed25519_dalek::pkcs8::DecodePublicKey as _;
 use ed25519_dalek::{Signature, VerifyingKey};
 
-use crate::{KeyError, jwk};
+use crate::{KeyError, jwk, pem};
 
 /// An Ed25519 public key that is not of small order. It displays as base64url; clones are cheap.
 #[derive(Clone)]
@@ -38,20 +38,24 @@ impl PublicKey {
         if key.is_weak() { Err(KeyError::SmallOrder) } else { Ok(Self::new(key)) }
     }
 
-    /// Reads 64 hex digits, 43 base64url characters, a JWK, a JWKS with one usable key, or PEM.
-    /// White space around the key is ignored.
+    /// Reads 64 hex digits, 43 base64url characters, a JWK, a JWKS with one usable key, PEM or,
+    /// with the `openssh` feature, an `ssh-ed25519` line. White space around the key is ignored.
     ///
     /// # Errors
     /// [`KeyError::Unrecognized`] if the text is in none of these forms; else what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, KeyError> {
         let text = text.trim();
         let mut bytes = [0; 32];
+        #[cfg(feature = "openssh")]
+        if crate::openssh::is_public_key(text) {
+            return crate::openssh::public_key(text);
+        }
         if text.starts_with('{') {
             jwk::only_key(text)
         } else if text.contains("PRIVATE KEY-----") {
             Err(KeyError::Private)
         } else if text.contains("-----BEGIN") {
-            Self::from_pem(text)
+            pem::public_key(text)
         } else if text.len() == 64 && base16ct::mixed::decode(text, &mut bytes).is_ok() {
             Self::from_bytes(&bytes)
         } else {
@@ -59,15 +63,41 @@ impl PublicKey {
         }
     }
 
-    fn from_pem(text: &str) -> Result<Self, KeyError> {
-        let key = VerifyingKey::from_public_key_pem(&tidy_pem(text))
-            .map_err(|_| KeyError::Malformed("the PEM is not one Ed25519 PUBLIC KEY"))?;
-        Self::from_bytes(key.as_bytes())
-    }
-
     /// The key's RFC 8032 bytes.
     pub fn as_bytes(&self) -> &[u8; 32] {
         self.0.key.as_bytes()
+    }
+
+    /// The RFC 7638 thumbprint, in base64url: the key's id, unless its owner names another.
+    pub fn thumbprint(&self) -> String {
+        let required = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{self}"}}"#);
+        Digest::of(required).encode(Encoding::Base64Url)
+    }
+
+    /// The key as 64 hex digits.
+    pub fn to_hex(&self) -> String {
+        base16ct::lower::encode_string(self.as_bytes())
+    }
+
+    /// The key as a JWK whose `kid` is `key_id`, on one line.
+    pub fn to_jwk(&self, key_id: &str) -> String {
+        jwk::write(self, key_id)
+    }
+
+    /// A JWKS of this one key, on one line.
+    pub fn to_jwks(&self, key_id: &str) -> String {
+        format!(r#"{{"keys":[{}]}}"#, self.to_jwk(key_id))
+    }
+
+    /// The key as a PEM `PUBLIC KEY`, with a final line end.
+    pub fn to_pem(&self) -> String {
+        pem::write_public(&self.0.key)
+    }
+
+    /// The key as an `ssh-ed25519` line, without a comment or a line end.
+    #[cfg(feature = "openssh")]
+    pub fn to_openssh(&self) -> String {
+        crate::openssh::write_public(self)
     }
 
     /// Whether `signature` is this key's signature of `message`, by the strict rules.
@@ -79,14 +109,6 @@ impl PublicKey {
         }
         self.0.key.verify_strict(message, &signature).is_ok()
     }
-}
-
-/// PEM without the indentation, trailing spaces and blank lines that pasting leaves.
-pub(crate) fn tidy_pem(text: &str) -> String {
-    let mut tidy = String::with_capacity(text.len() + 1);
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    tidy.extend(lines.flat_map(|line| [line, "\n"]));
-    tidy
 }
 
 /// Exactly `N` bytes from canonical unpadded base64url.

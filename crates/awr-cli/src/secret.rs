@@ -1,1 +1,0 @@
-//! Signing keys from a file or the environment.

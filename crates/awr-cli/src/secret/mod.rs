@@ -1,0 +1,80 @@
+//! Who signs: a key from a file or the environment, its id, and an actor.
+
+mod actor;
+mod source;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use awr_model::sig::KeyError;
+use awr_model::{PublicKey, SigningKey};
+
+use crate::exit::{Exit, Failure};
+pub(crate) use actor::{Actor, id};
+pub(crate) use source::{Source, holds_private_key};
+
+/// The options that name a signing key.
+// A PEM key pasted by mistake starts with a hyphen, and clap would repeat what it refuses.
+#[derive(clap::Args)]
+pub(crate) struct Secret {
+    /// The file of the private key: PKCS#8 or OpenSSH
+    #[arg(long, value_name = "FILE", group = "signing-key", allow_hyphen_values = true)]
+    key: Option<PathBuf>,
+
+    /// The environment variable that holds the private key
+    #[arg(long, value_name = "NAME", group = "signing-key", allow_hyphen_values = true)]
+    key_env: Option<OsString>,
+
+    /// The id by which verifiers find the public key [default: its RFC 7638 thumbprint]
+    #[arg(long, value_name = "KID", requires = "signing-key")]
+    #[arg(allow_hyphen_values = true, value_parser = id)]
+    key_id: Option<String>,
+}
+
+/// A signing key, and the id that it signs under.
+pub(crate) struct Identity {
+    pub(crate) key: SigningKey,
+    pub(crate) key_id: String,
+}
+
+impl Secret {
+    /// The key, if one was named.
+    pub(crate) fn load(&self) -> Result<Option<Identity>, Failure> {
+        let Some(source) = Source::of(self.key.as_deref(), self.variable()) else {
+            return Ok(None);
+        };
+        let key = SigningKey::parse(&source.read()?).map_err(|error| source.refuse(error))?;
+        let key_id = self.key_id.clone().unwrap_or_else(|| key.public_key().thumbprint());
+        Ok(Some(Identity { key, key_id }))
+    }
+
+    /// The key, for a command that cannot do without.
+    pub(crate) fn require(&self) -> Result<Identity, Failure> {
+        self.load()?.ok_or_else(|| {
+            Failure::new(Exit::Usage, "no signing key was given")
+                .help("give --key FILE or --key-env NAME; `awr keygen --out FILE` makes a key")
+        })
+    }
+
+    /// The variable that holds the secret, which no child process may inherit.
+    pub(crate) fn variable(&self) -> Option<&OsStr> {
+        self.key_env.as_deref()
+    }
+}
+
+impl Source<'_> {
+    /// The public half of the key here, be it public or private.
+    pub(crate) fn public_half(self) -> Result<PublicKey, Failure> {
+        let text = self.read()?;
+        let key = match PublicKey::parse(&text) {
+            Err(KeyError::Private) => SigningKey::parse(&text).map(|key| key.public_key()),
+            public => public,
+        };
+        key.map_err(|error| self.refuse(error))
+    }
+}
+
+/// The public half of the key in any key file, public or private.
+pub(crate) fn public_half(path: &Path) -> Result<PublicKey, Failure> {
+    Source::File(path).public_half()
+}
