@@ -113,3 +113,31 @@ impl Multiples {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tables_are_earned_bounded_and_given_back() {
+        let key = VerifyingKey::from(ED25519_BASEPOINT_POINT);
+        let earn = |slot: &Slot| (1..=USES_BEFORE_TABLE).find(|_| slot.earned(&key).is_some());
+        let mut slots: Vec<_> = (0..MAX_TABLES).map(|_| Slot::default()).collect();
+        assert!(slots.iter().all(|slot| earn(slot) == Some(USES_BEFORE_TABLE)));
+        let late = Slot::default();
+        assert_eq!(earn(&late), None);
+        slots.pop();
+        assert_eq!(earn(&late), Some(USES_BEFORE_TABLE));
+    }
+
+    #[test]
+    fn every_digit_gives_its_product() {
+        for byte in 0..=u8::MAX {
+            let mut bytes = [byte; 32];
+            bytes[31] &= 0x0F;
+            let (scalar, mut sum) = (Scalar::from_bytes_mod_order(bytes), EdwardsPoint::identity());
+            BASE.add_product(&scalar, &mut sum);
+            assert_eq!(sum, EdwardsPoint::mul_base(&scalar));
+        }
+    }
+}
