@@ -16,6 +16,8 @@ use clap::Parser;
 enum Task {
     /// Run the conformance vectors
     Conformance(conformance::Args),
+    /// Time awr beside its baselines
+    Bench(bench::Args),
     /// Time the server beside its baseline
     BenchServer(bench::server::Args),
     /// Write the generated files
@@ -35,6 +37,7 @@ fn root() -> &'static Path {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(&args),
+        Task::Bench(args) => bench::run(&args),
         Task::BenchServer(args) => bench::server::run(&args),
         Task::Sync { check } => sync::run(check),
     }

@@ -1,3 +1,59 @@
-//! Benchmarks.
+//! Benchmarks: whole processes from a plain release build, on fresh inputs, as ratios from one run.
 
+mod chart;
+mod corpus;
+mod headline;
+mod rig;
 pub(crate) mod server;
+mod shapes;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
+
+use anyhow::Result;
+
+use rig::{Rig, prepare};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// awr-verify and awr-jcs beside their baselines
+    Headline,
+    /// Archives of other shapes, and peak memory
+    Shapes,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// Take the best of this many rounds
+    #[arg(long, default_value_t = 5)]
+    rounds: usize,
+    /// Make the inputs from this seed [default: a new one]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Also draw the headline ratios into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
+    let seed = args.seed.unwrap_or(UNIX_EPOCH.elapsed()?.as_secs());
+    let rig = || Rig::new(args.rounds, seed);
+    prepare(".", "cargo build --release")?;
+    let mut out = io::stdout();
+    writeln!(out, "Seed {seed}, best of {} rounds.\n", args.rounds)?;
+    if wanted(Part::Headline) {
+        prepare("baselines/rust", "cargo build --release")?;
+        prepare("baselines/node", "npm install --silent")?;
+        let rows = headline::measure(&rig()?)?;
+        writeln!(out, "{}", headline::table(&rows))?;
+        args.chart.iter().try_for_each(|path| std::fs::write(path, chart::svg(&rows)))?;
+    }
+    if wanted(Part::Shapes) {
+        writeln!(out, "{}", shapes::table(&rig()?)?)?;
+    }
+    Ok(())
+}
