@@ -1,5 +1,79 @@
-//! The generated parts of `fixtures/` and `conformance/`.
+//! The generated parts of `fixtures/`: the test key, and every hash, commitment and signature.
 
-pub(crate) fn files() -> anyhow::Result<Vec<(String, String)>> {
-    Ok(Vec::new())
+mod key;
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use awr_model::digest::{Encoding, Signatures, Trace, attach};
+use awr_model::sig::{Attests, Header, sign};
+use awr_model::{Document, Value};
+
+use crate::root;
+use key::TestKey;
+
+/// The receipts that carry a hash and no signature.
+const HASHED: [(&str, Encoding); 6] = [
+    ("coding-agent.json", Encoding::Hex),
+    ("mcp-assistant.json", Encoding::Base64Url),
+    ("a2a-orchestrator.json", Encoding::Base64),
+    ("criteria.v0.2.json", Encoding::Hex),
+    ("review.json", Encoding::Hex),
+    ("evaluation.json", Encoding::Hex),
+];
+
+/// Each file, by its path from the workspace's folder. A receipt is its own source: only what is
+/// computed from it changes.
+pub(crate) fn files() -> Result<Vec<(String, String)>> {
+    let key = TestKey::new();
+    let mut files = vec![
+        ("keys/test.jwks.json", key.jwks()),
+        ("keys/test.pub.pem", key.public_pem()),
+        ("keys/test.key.pem", key.private_pem()),
+        ("signed.json", signed(&key).context("fixtures/signed.json")?),
+    ];
+    for (name, encoding) in HASHED {
+        files.push((name, hashed(&read(name)?, encoding).context(name)?));
+    }
+    Ok(files.into_iter().map(|(name, text)| (format!("fixtures/{name}"), text)).collect())
+}
+
+fn read(name: &str) -> Result<String> {
+    fs::read_to_string(root().join("fixtures").join(name))
+        .with_context(|| format!("cannot read fixtures/{name}"))
+}
+
+fn hashed(receipt: &str, encoding: Encoding) -> Result<String> {
+    Ok(attach(&Document::parse(receipt)?, encoding, Signatures::Drop)?)
+}
+
+fn signed(key: &TestKey) -> Result<String> {
+    let receipt = committed(read("signed.json")?, &read("spans.jsonl")?)?;
+    let receipt = Document::parse(hashed(&receipt, Encoding::Hex)?)?;
+    let (key_id, signer) = (key.id(), Document::parse(r#"{"type":"service","id":"ci"}"#)?);
+    let header = Header {
+        key_id: &key_id,
+        signer: Some(signer.root()),
+        signed_at: receipt.root().pointer("/timestamps/issued_at").and_then(Value::as_str),
+        attests: Some(Attests::Observed),
+    };
+    Ok(sign(&receipt, &key.signing_key(), &header)?)
+}
+
+/// The receipt with its trace commitment made over `spans`.
+fn committed(mut receipt: String, spans: &str) -> Result<String> {
+    let mut trace = Trace::new();
+    for span in spans.lines() {
+        trace.add(Document::parse(span)?.root())?;
+    }
+    let tree = trace.finish();
+    let members =
+        [("root", format!("\"{}\"", tree.root())), ("leaf_count", tree.leaf_count().to_string())];
+    for (name, value) in members {
+        let document = Document::parse(receipt)?;
+        let commitment = document.root().pointer("/lineage/trace_commitments/0");
+        let commitment = commitment.and_then(Value::as_object).context("no trace commitment")?;
+        receipt = commitment.with_member(name, Document::parse(value)?.root());
+    }
+    Ok(receipt)
 }
