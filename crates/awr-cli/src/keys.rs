@@ -10,7 +10,7 @@ use awr_model::{KeySet, PublicKey, TextError};
 
 use crate::exit::{Exit, Failure};
 use crate::files;
-use crate::terminal::path_text;
+use crate::secret::Source;
 
 /// The key of `--key`: tried as a key, then as a file.
 pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
@@ -22,15 +22,17 @@ pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
     match (files::read_text(path), inline) {
         (Ok(text), _) => PublicKey::parse(&text).map_err(|error| match error {
             KeyError::NotOneKey(2..) => unusable(path, error).help("give a key set with --keys"),
+            KeyError::Private => unusable(path, error).help("`awr key FILE` prints it"),
             _ => unusable(path, error),
         }),
         (Err(TextError::Io(error)), KeyError::Unrecognized)
             if error.kind() == ErrorKind::NotFound =>
         {
-            Err(unusable(path, "no such file, and not a key itself")
-                .help("give 64 hex digits, 43 base64url characters, or a JWK or PEM file"))
+            Err(Source::File(path)
+                .missing("no such file, and not a key itself")
+                .help("give 64 hex digits, 43 base64url characters, or a JWK, PEM or OpenSSH file"))
         }
-        (Err(error), KeyError::Unrecognized) => Err(unusable(path, error)),
+        (Err(error), KeyError::Unrecognized) => Err(Source::File(path).missing(error)),
         // The argument is not repeated, since it may be a secret given by mistake.
         (Err(_), inline) => {
             Err(Failure::new(Exit::Usage, format_args!("cannot use --key: {inline}")))
@@ -40,7 +42,7 @@ pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
 
 /// The keys of `--keys`.
 pub(crate) fn key_set(path: &Path) -> Result<KeySet, Failure> {
-    let text = files::read_text(path).map_err(|error| unusable(path, error))?;
+    let text = files::read_text(path).map_err(|error| Source::File(path).missing(error))?;
     KeySet::from_jwks(&text).map_err(|error| match PublicKey::parse(&text) {
         Ok(_) => unusable(path, "this is one key, not a JWKS").help("give it with --key"),
         Err(_) => unusable(path, error),
@@ -48,5 +50,5 @@ pub(crate) fn key_set(path: &Path) -> Result<KeySet, Failure> {
 }
 
 fn unusable(path: &Path, why: impl Display) -> Failure {
-    Failure::new(Exit::Usage, format_args!("cannot use the key file {}: {why}", path_text(path)))
+    Source::File(path).unusable(why)
 }

@@ -4,10 +4,12 @@ mod attach;
 mod content;
 mod digest;
 mod error;
+mod merkle;
 mod trace;
 
 pub use attach::{Signatures, attach};
 pub use content::{ContentCheck, ContentState, Declared, content_hash};
 pub use digest::{Digest, Encoding};
 pub use error::Error;
+pub use merkle::Proof;
 pub use trace::{Commitment, Trace, Tree};

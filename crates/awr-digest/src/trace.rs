@@ -2,11 +2,11 @@
 
 use awr_jcs::Value;
 
-use crate::{Digest, Encoding, Error};
+use crate::merkle::{leaf, root};
+use crate::{Digest, Encoding, Error, Proof};
 
-/// RFC 6962 §2.1 keeps leaves and inner nodes apart by their first byte.
-const LEAF: u8 = 0;
-const INNER: u8 = 1;
+/// From this many leaves on, unused room is whole pages, which cost no memory until written.
+const LARGE: usize = 4096;
 
 /// The spans of one trace so far, at 32 bytes each. Their order does not matter; repeats count.
 #[derive(Debug, Clone, Default)]
@@ -34,8 +34,27 @@ impl Trace {
     /// # Errors
     /// It has a number too large for a double.
     pub fn add_rounding(&mut self, span: Value<'_>) -> Result<(), Error> {
+        let count = self.leaves.len();
+        if count == self.leaves.capacity() {
+            // Doubling would leave outgrown copies as large as the whole. If this fails, `push` does.
+            let _ = self.leaves.try_reserve_exact(if count < LARGE {
+                count / 4 + 1
+            } else {
+                count * 15
+            });
+        }
         self.leaves.push(leaf(span)?);
         Ok(())
+    }
+
+    /// The spans of both.
+    #[must_use]
+    pub fn join(mut self, mut other: Self) -> Self {
+        if self.leaves.len() < other.leaves.len() {
+            std::mem::swap(&mut self, &mut other);
+        }
+        self.leaves.append(&mut other.leaves);
+        self
     }
 
     /// Sorts the leaves and computes the root.
@@ -61,6 +80,16 @@ impl Tree {
     /// The number of spans.
     pub fn leaf_count(&self) -> u64 {
         self.leaves.len() as u64
+    }
+
+    /// The proof that `span` is in the tree; `None` if it is not.
+    ///
+    /// # Errors
+    /// It has a number that hashing would refuse or round.
+    pub fn prove(&self, span: Value<'_>) -> Result<Option<Proof>, Error> {
+        Error::unless_exact(span)?;
+        let index = self.leaves.binary_search(&leaf(span)?).ok();
+        Ok(index.map(|index| Proof::of(&self.leaves, index)))
     }
 
     /// What a receipt states about these spans.
@@ -95,29 +124,5 @@ impl Commitment {
     /// Whether the root, and the count if stated, are those of `tree`.
     pub fn holds(&self, tree: &Tree) -> bool {
         self.root == tree.root && self.leaf_count.is_none_or(|count| count == tree.leaf_count())
-    }
-}
-
-fn leaf(span: Value<'_>) -> Result<Digest, Error> {
-    let mut bytes = vec![LEAF];
-    span.append_canonical(&mut bytes)?;
-    Ok(Digest::of(bytes))
-}
-
-fn inner(left: Digest, right: Digest) -> Digest {
-    let mut bytes = [INNER; 65];
-    bytes[1..33].copy_from_slice(&left.0);
-    bytes[33..].copy_from_slice(&right.0);
-    Digest::of(bytes)
-}
-
-fn root(leaves: &[Digest]) -> Digest {
-    match leaves {
-        [] => Digest::of([]),
-        [only] => *only,
-        _ => {
-            let (left, right) = leaves.split_at(leaves.len().next_power_of_two() / 2);
-            inner(root(left), root(right))
-        }
     }
 }

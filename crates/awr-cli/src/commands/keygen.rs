@@ -1,10 +1,36 @@
 //! `awr keygen`.
 
+use std::path::PathBuf;
+
+use awr_model::SigningKey;
+use zeroize::Zeroizing;
+
 use crate::exit::{Exit, Failure};
+use crate::{files, output, secret};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "The public key goes to standard output, as a JWKS for awr-verify --keys.")]
+pub(super) struct Args {
+    /// The new file for the private key. Only its owner can read it, and it replaces nothing
+    #[arg(long, short, alias = "output", value_name = "FILE")]
+    out: PathBuf,
 
-pub(super) fn run(_: Args) -> Result<Exit, Failure> {
-    Err(Failure::new(Exit::Internal, "TODO: this command is not built yet"))
+    /// The kid in the JWKS; give the same when signing [default: the RFC 7638 thumbprint]
+    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = secret::id)]
+    key_id: Option<String>,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    if files::is_stdin(&args.out) {
+        return Err(Failure::new(Exit::Usage, "a private key is never printed").help("name a file"));
+    }
+    let mut seed = Zeroizing::new([0; 32]);
+    getrandom::fill(&mut *seed).map_err(|error| {
+        Failure::new(Exit::Internal, format_args!("the system gave no random bytes: {error}"))
+    })?;
+    let key = SigningKey::from_seed(&seed);
+    output::create_private(&args.out, &key.to_pem())?;
+    let public = key.public_key();
+    output::print(&(public.to_jwks(&args.key_id.unwrap_or_else(|| public.thumbprint())) + "\n"))?;
+    Ok(Exit::Success)
 }

@@ -68,7 +68,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// For a file or variable that does not exist, whose name may then be a pasted secret.
+    /// For a file or variable that cannot be read, whose name may then be a pasted secret.
     pub(crate) fn missing(self, why: impl Display) -> Failure {
         let name = self.name().to_string_lossy();
         let like_a_path = name.contains('.') && !name.contains(['"', '\n']);

@@ -1,16 +1,41 @@
 //! A receipt's faults, each at its place in the file.
 
+use std::io::Write;
+
 use awr_model::jcs::{ErrorKind, Kind, Syntax};
 use awr_model::{Document, Issues, TextError, Validation, Verification, schema};
 
 use crate::diagnostic::{self, Fault};
+use crate::exit::{Exit, Failure};
 use crate::terminal::counted;
+
+/// Shows the faults on standard error, for a command that cannot go on with the file `name`.
+pub(crate) fn refuse(
+    name: &str,
+    bytes: &[u8],
+    verification: &Verification<'_>,
+    why: &str,
+) -> Failure {
+    let text = render_with(name, bytes, verification, None, true);
+    let _ = write!(anstream::stderr(), "{text}");
+    Failure::new(Exit::Invalid, format_args!("{name} {why}"))
+}
 
 /// The faults of the file `name`, in the order of its text; nothing for a valid receipt.
 pub(crate) fn render(
     name: &str,
     bytes: &[u8],
     verification: &Verification<'_>,
+    colour: bool,
+) -> String {
+    render_with(name, bytes, verification, batch_help(verification), colour)
+}
+
+fn render_with(
+    name: &str,
+    bytes: &[u8],
+    verification: &Verification<'_>,
+    help: Option<&str>,
     colour: bool,
 ) -> String {
     let issues = match (verification.validation(), verification.review()) {
@@ -34,7 +59,7 @@ pub(crate) fn render(
         }
         (_, _, None) => Vec::new(),
     };
-    if let Some(help) = batch_help(verification) {
+    if let Some(help) = help {
         faults = faults.into_iter().map(|fault| fault.help(help)).collect();
     }
     let mut text: String = faults.iter().map(|fault| fault.render(colour) + "\n").collect();

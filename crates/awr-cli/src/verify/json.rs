@@ -7,6 +7,7 @@ use awr_model::{Integrity, IntegrityReport, IssueList, Validation};
 use serde::Serialize;
 
 use super::Verdict;
+use super::traces::TraceCheck;
 use crate::inputs::Origin;
 
 #[derive(Serialize)]
@@ -26,6 +27,8 @@ pub(super) struct Json<'a> {
     error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<Review<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace_commitments: Option<&'a [TraceCheck<'a>]>,
 }
 
 #[derive(Serialize)]
@@ -60,6 +63,8 @@ impl<'a> Json<'a> {
                 ok: review.is_ok(),
                 issues: review.as_ref().err().map(IssueList::from).unwrap_or_default(),
             }),
+            trace_commitments: (verdict.spans_given || !verdict.traces.is_empty())
+                .then_some(&verdict.traces),
         }
     }
 }

@@ -1,28 +1,33 @@
 //! The `awr-verify` command.
 
 mod archive;
-mod faults;
+pub(crate) mod faults;
 mod json;
 mod rows;
 mod single;
 mod summary;
+mod traces;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use awr_model::digest::Trace;
 use awr_model::{Scope, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;
 use crate::keys;
+use crate::spans::Traces;
+use traces::TraceCheck;
 
 const EXIT_CODES: &str = "\
 Exit codes (with many receipts, the first of these that any earned):
   64  a usage error, or an unreadable key
    1  unreadable, not JSON, or invalid; or no receipt was found
-   2  a content hash or a signature does not hold
-   3  with --strict: no verified hash, no signature, or an unchecked one
+   2  a content hash, a signature or a trace commitment does not hold
+   3  with --strict: no verified hash, no signature, or an unchecked one;
+      or --spans, and no commitment to them
    0  otherwise";
 
 /// Check Agent Work Receipts, offline: is each well formed, was it altered, and whose key signed it?
@@ -32,7 +37,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
 
-    /// The public key for every signature: hex, base64url, a JWK or PEM, or a file that holds one
+    /// The public key for every signature: hex, base64url, a JWK, PEM or OpenSSH, or a file that holds one
     // One base64url key in 64 starts with a hyphen.
     #[arg(long, value_name = "KEY_OR_FILE", allow_hyphen_values = true, conflicts_with = "keys")]
     key: Option<OsString>,
@@ -40,6 +45,14 @@ pub(crate) struct Args {
     /// A JWKS file; each signature is checked with the key whose kid is its key_id
     #[arg(long, value_name = "JWKS")]
     keys: Option<PathBuf>,
+
+    /// Check trace commitments against these spans: a JSON array, JSON Lines or OTLP/JSON. Repeatable
+    #[arg(long, value_name = "SPANS")]
+    spans: Vec<PathBuf>,
+
+    /// What was read from `spans`.
+    #[arg(skip)]
+    traces: Option<Traces>,
 
     /// Fail unless the content hash and at least one signature are there, and all verify
     #[arg(long)]
@@ -61,6 +74,8 @@ pub(crate) struct Args {
 /// What `awr-verify` makes of one receipt.
 struct Verdict<'a> {
     verification: &'a Verification<'a>,
+    traces: Vec<TraceCheck<'a>>,
+    spans_given: bool,
     exit: Exit,
 }
 
@@ -69,8 +84,12 @@ pub fn main() -> ExitCode {
     exit::main(run)
 }
 
-fn run(args: Args) -> Result<Exit, Failure> {
+fn run(mut args: Args) -> Result<Exit, Failure> {
     let verifier = args.verifier()?;
+    if !args.spans.is_empty() {
+        // Other producers round large integers, and their commitments must still be checked.
+        args.traces = Some(Traces::read(&args.spans, Trace::add_rounding)?);
+    }
     match args.inputs.single() {
         Some(path) => single::run(&args, &verifier, path),
         None => archive::run(&args, &verifier),
@@ -89,7 +108,12 @@ impl Args {
     }
 
     fn judge<'a>(&self, verification: &'a Verification<'a>) -> Verdict<'a> {
-        Verdict { verification, exit: Exit::of(verification, self.strict) }
+        let (given, receipt) = (self.traces.as_ref(), verification.valid());
+        let traces = receipt.map(|(receipt, _)| traces::check(receipt, given)).unwrap_or_default();
+        let spans_given = given.is_some();
+        let exit = Exit::of(verification, self.strict)
+            .min(traces::exit(&traces, self.strict && spans_given));
+        Verdict { verification, traces, spans_given, exit }
     }
 
     fn shows(&self, verdict: &Verdict<'_>) -> bool {

@@ -8,8 +8,10 @@ use awr_model::sig::{Attests, ContentCheck};
 use awr_model::{
     Claims, ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState, Validation,
 };
+use indicatif::HumanCount;
 
 use super::Verdict;
+use super::traces::{TraceCheck, TraceState};
 use crate::terminal::{BAD, GOOD, OPEN, PLAIN, counted};
 
 pub(super) struct Row {
@@ -41,9 +43,15 @@ pub(super) fn all(verdict: &Verdict<'_>) -> Vec<Row> {
         vec![row("receipt", GOOD, "valid", format!("{id}, {}", claims.version.as_str()))];
     rows.extend(proofs(integrity));
     rows.push(claim(claims));
-    let commitments = receipt.get("lineage").map_or(0, |it| it.items("trace_commitments").len());
-    if commitments > 0 {
-        rows.push(row("traces", OPEN, "not checked", counted(commitments, "commitment")));
+    let altered = integrity.content.state.is_failure();
+    rows.extend(verdict.traces.iter().map(|check| trace(check, altered)));
+    if verdict.spans_given && verdict.traces.is_empty() {
+        rows.push(row(
+            "trace",
+            OPEN,
+            "none",
+            "it commits to no trace, so the spans are not checked",
+        ));
     }
     rows.extend(verification.review().map(review));
     rows
@@ -147,6 +155,24 @@ fn claim(claims: Claims) -> Row {
     let supported = claims.highest_supported_claim_level.as_str();
     let state = claims.claim_level.map_or("none stated", |level| level.as_str());
     row("claim", PLAIN, state, format!("its own records support up to \"{supported}\""))
+}
+
+fn trace(check: &TraceCheck<'_>, altered: bool) -> Row {
+    let given = counted(check.span_count.unwrap_or_default(), "span");
+    let (style, state, detail) = match (check.state, check.leaf_count) {
+        (TraceState::Verified, _) if altered => {
+            (BAD, "OTHER CONTENT", "the spans match, but the commitment may be altered".into())
+        }
+        (TraceState::Verified, _) => (GOOD, "verified", given),
+        (TraceState::Mismatch, Some(count)) if Some(count) != check.span_count => {
+            (BAD, "MISMATCH", format!("{given} given, and {} committed", HumanCount(count)))
+        }
+        (TraceState::Mismatch, _) => (BAD, "MISMATCH", "these are not the committed spans".into()),
+        (TraceState::NoSpans, _) => (BAD, "NO SPANS", "no span given is in this trace".into()),
+        (TraceState::Empty, _) => (OPEN, "empty", "it commits to no spans".into()),
+        (TraceState::NotChecked, _) => (OPEN, "not checked", "give its spans with --spans".into()),
+    };
+    row("trace", style, state, format!("{}: {detail}", shown(check.trace_id)))
 }
 
 fn review(verdict: &Result<(), Issues>) -> Row {

@@ -7,6 +7,7 @@ use awr_model::{ClaimLevel, ContentState, CryptoState, TrustState, Validation};
 use indicatif::HumanCount;
 
 use super::Verdict;
+use super::traces::TraceState;
 use crate::exit::Exit;
 use crate::terminal::{BAD, GOOD, OPEN, counted};
 
@@ -22,6 +23,7 @@ enum Mark {
     SignedOtherContent,
     Unsigned,
     Trust(TrustState),
+    Trace(TraceState),
     Supports(ClaimLevel),
     Review {
         valid: bool,
@@ -45,6 +47,11 @@ impl Mark {
             Self::Unsigned => ("signatures", "absent"),
             Self::Trust(TrustState::NotEvaluated) => ("trust", "not evaluated"),
             Self::Trust(state) => ("trust", state.as_str()),
+            Self::Trace(TraceState::Verified) => ("traces", "verified"),
+            Self::Trace(TraceState::Mismatch) => ("traces", "MISMATCH"),
+            Self::Trace(TraceState::NoSpans) => ("traces", "with NO SPANS"),
+            Self::Trace(TraceState::Empty) => ("traces", "empty"),
+            Self::Trace(TraceState::NotChecked) => ("traces", "not checked"),
             Self::Supports(level) => ("claim support", level.as_str()),
             Self::Review { valid: true } => ("reviews", "valid"),
             Self::Review { valid: false } => ("reviews", "with issues"),
@@ -77,6 +84,9 @@ impl Marks {
                             .extend([Mark::Signature(state), Mark::Trust(signature.trust_state)]),
                     }
                 }
+                // What an altered receipt commits to is unknown.
+                let traces = verdict.traces.iter().filter(|_| !content.is_failure());
+                marks.extend(traces.map(|check| Mark::Trace(check.state)));
                 marks.extend(
                     verification.review().map(|review| Mark::Review { valid: review.is_ok() }),
                 );

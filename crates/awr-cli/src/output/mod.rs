@@ -1,5 +1,7 @@
 //! Writing results. A file appears whole or not at all, and never in place of a private key.
 
+mod edit;
+
 use std::fmt::Display;
 use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -10,7 +12,8 @@ use tempfile::NamedTempFile;
 
 use crate::exit::{Exit, Failure};
 use crate::secret;
-use crate::terminal::{self, path_text};
+use crate::terminal::{self, NOTE, path_text};
+pub(crate) use edit::{Destination, Edited, Loaded, document, now};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -44,6 +47,11 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
         terminal::print_exactly(text.as_bytes())
     };
     printed.map_err(Failure::output)
+}
+
+/// Tells the user something on standard error. Users' text in it must already be printable.
+pub(crate) fn note(text: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{NOTE}note:{NOTE:#} {text}");
 }
 
 /// Creates or replaces a file. It keeps the permissions of the old one, and writes through a link.

@@ -1,1 +1,0 @@
-//! Spans from the files that tracing tools write.
