@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 
 pub mod archive;
+mod build;
 mod json;
+pub mod receipt;
 mod text;
 mod verification;
 mod verifier;
@@ -13,7 +15,9 @@ pub use awr_semantic::{ClaimLevel, REVIEW_EXTENSION};
 pub use awr_sig::{
     self as sig, CryptoState, Integrity, KeySet, PublicKey, SignatureReport, SigningKey, TrustState,
 };
+pub use build::{BuildError, Builder, Evaluation, Finished, Verdict};
 pub use json::{IntegrityReport, IssueList};
+pub use receipt::{Receipt, Time};
 pub use text::{MAX_BYTES, TextError, decode};
 pub use verification::{Claims, Validation, Verification};
 pub use verifier::Verifier;
