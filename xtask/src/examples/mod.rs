@@ -1,16 +1,16 @@
 //! The generated parts of `fixtures/`: the test key, and every hash, commitment and signature.
 
-mod key;
-
 use std::fs;
 
 use anyhow::{Context, Result};
 use awr_model::digest::{Encoding, Signatures, Trace, attach};
 use awr_model::sig::{Attests, Header, sign};
-use awr_model::{Document, Value};
+use awr_model::{Digest, Document, SigningKey, Value};
 
 use crate::root;
-use key::TestKey;
+
+/// RFC 7468 §2 lets text stand before a PEM block.
+const WARNING: &str = "A published test key. Anyone can sign with it, so trust it for nothing.";
 
 /// The receipts that carry a hash and no signature.
 const HASHED: [(&str, Encoding); 6] = [
@@ -25,11 +25,14 @@ const HASHED: [(&str, Encoding); 6] = [
 /// Each file, by its path from the workspace's folder. A receipt is its own source: only what is
 /// computed from it changes.
 pub(crate) fn files() -> Result<Vec<(String, String)>> {
-    let key = TestKey::new();
+    let key = SigningKey::from_seed(&Digest::of("awr published test key").0);
+    let public = key.public_key();
+    let mut jwks: serde_json::Value = serde_json::from_str(&public.to_jwks(&public.thumbprint()))?;
+    jwks["comment"] = WARNING.into();
     let mut files = vec![
-        ("keys/test.jwks.json", key.jwks()),
-        ("keys/test.pub.pem", key.public_pem()),
-        ("keys/test.key.pem", key.private_pem()),
+        ("keys/test.jwks.json", format!("{jwks:#}\n")),
+        ("keys/test.pub.pem", public.to_pem()),
+        ("keys/test.key.pem", format!("{WARNING}\n{}", *key.to_pem())),
         ("signed.json", signed(&key).context("fixtures/signed.json")?),
     ];
     for (name, encoding) in HASHED {
@@ -47,17 +50,18 @@ fn hashed(receipt: &str, encoding: Encoding) -> Result<String> {
     Ok(attach(&Document::parse(receipt)?, encoding, Signatures::Drop)?)
 }
 
-fn signed(key: &TestKey) -> Result<String> {
+fn signed(key: &SigningKey) -> Result<String> {
     let receipt = committed(read("signed.json")?, &read("spans.jsonl")?)?;
     let receipt = Document::parse(hashed(&receipt, Encoding::Hex)?)?;
-    let (key_id, signer) = (key.id(), Document::parse(r#"{"type":"service","id":"ci"}"#)?);
+    let key_id = key.public_key().thumbprint();
+    let signer = Document::parse(r#"{"type":"service","id":"ci"}"#)?;
     let header = Header {
         key_id: &key_id,
         signer: Some(signer.root()),
         signed_at: receipt.root().pointer("/timestamps/issued_at").and_then(Value::as_str),
         attests: Some(Attests::Observed),
     };
-    Ok(sign(&receipt, &key.signing_key(), &header)?)
+    Ok(sign(&receipt, key, &header)?)
 }
 
 /// The receipt with its trace commitment made over `spans`.
