@@ -55,17 +55,15 @@ impl Case {
     }
 
     pub(super) fn read(vector: &mut Record) -> Result<Self> {
-        let keys = match (
-            vector.optional("key")?,
-            vector.optional("key_file")?,
-            vector.optional("jwks")?,
-        ) {
-            (None, None, None) => Keys::None,
-            (Some(key), None, None) => Keys::One(key),
-            (None, Some(text), None) => Keys::File(text),
-            (None, None, Some(set)) => Keys::Set(set),
-            _ => bail!("give one of \"key\", \"key_file\" and \"jwks\""),
-        };
+        let keys =
+            match (vector.optional("key")?, vector.optional("key_file")?, vector.optional("jwks")?)
+            {
+                (None, None, None) => Keys::None,
+                (Some(key), None, None) => Keys::One(key),
+                (None, Some(text), None) => Keys::File(text),
+                (None, None, Some(set)) => Keys::Set(set),
+                _ => bail!("give one of \"key\", \"key_file\" and \"jwks\""),
+            };
         let expected: Map<_, _> = vector.take("expected")?;
         ensure!(!expected.is_empty(), "it expects nothing");
         Ok(Self {

@@ -24,7 +24,8 @@ fn receipt(vector: &mut Record, out: &mut Vec<Vector>) -> Result<()> {
         let declared = json!({ "algorithm": "sha-256", "encoding": name, "value": hash });
         let root = declaring.as_object_mut().context("the fixture is not an object")?;
         root.insert("integrity".into(), json!({ "content_hash": declared }));
-        let case = Case::of(&declaring, Keys::None).expect("content_state", Some("verified".into()));
+        let case =
+            Case::of(&declaring, Keys::None).expect("content_state", Some("verified".into()));
         let case = case.expect("computed", Some(hash.clone()));
         out.push(Vector::new(LAYER, format!("declared-in-{name}"), Test::Receipt(case)));
 
@@ -52,7 +53,9 @@ fn refusal(vector: &mut Record) -> Result<Vector> {
         let key = SigningKey::from_seed(&[1; 32]);
         let error = match &*product {
             "content_hash" => digest::content_hash(document.root()).err().map(|e| e.to_string()),
-            "signature" => sig::sign(&document, &key, &Header::new("k")).err().map(|e| e.to_string()),
+            "signature" => {
+                sig::sign(&document, &key, &Header::new("k")).err().map(|e| e.to_string())
+            }
             "trace_commitment" => Trace::new().add(document.root()).err().map(|e| e.to_string()),
             _ => bail!("this runner cannot produce {product:?}"),
         };

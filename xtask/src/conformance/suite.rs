@@ -90,11 +90,7 @@ impl Record {
         Ok(())
     }
 
-    fn read(
-        value: Value,
-        folder: &Path,
-        read: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+    fn read(value: Value, folder: &Path, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let Value::Object(members) = value else { bail!("not an object") };
         let mut record = Self { members, folder: folder.into() };
         read(&mut record)?;
