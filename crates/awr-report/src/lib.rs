@@ -1,1 +1,14 @@
-//! Receipts as HTML or Markdown.
+#![doc = include_str!("../README.md")]
+
+mod figures;
+mod html;
+mod markdown;
+mod single;
+mod standing;
+mod summary;
+mod text;
+mod view;
+
+pub use html::STYLESHEET;
+pub use summary::{Entry, Summary};
+pub use view::Report;

@@ -1,0 +1,131 @@
+//! What we found ourselves: four separate answers.
+
+use awr_model::{
+    ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState, Validation,
+    Verification,
+};
+
+use crate::figures::counted;
+use crate::standing::Standing;
+use crate::text::{clipped, joined, name, spaced};
+use crate::view::{Badge, Item, Layout, Part, Section, Tile, Tone};
+
+pub(super) fn part(verification: &Verification<'_>) -> Part {
+    let (mut tiles, mut sections) = (Vec::new(), Vec::new());
+    let refused = |state, detail: String| Tile::new("Format", Badge::new(Tone::Bad, state), detail);
+    match verification.validation() {
+        Validation::Valid(claims) => {
+            let version = claims.version.as_str();
+            tiles.push(Tile::new("Format", Badge::new(Tone::Good, "valid"), version));
+        }
+        Validation::Invalid(found) => {
+            tiles.push(refused("invalid", counted(found.count(), "issue")));
+            sections.push(issues("Issues", found));
+        }
+        Validation::Unreadable(error) => tiles.push(refused("unreadable", error.to_string())),
+    }
+    // An invalid receipt's hash and signatures vouch for nothing, so only a changed one is news.
+    let valid = verification.valid().is_some();
+    match verification.integrity() {
+        Some(integrity) if valid => {
+            tiles.extend([content(integrity), signatures(integrity), trust(integrity)]);
+            sections.push(proof(integrity));
+        }
+        Some(integrity) if integrity.content.state.is_failure() => tiles.push(content(integrity)),
+        _ => {}
+    }
+    if let Some(Err(found)) = verification.review() {
+        sections.push(issues("The review extension is invalid, and is not shown", found));
+    }
+    let note = "From the receipt's bytes and the keys at hand. No file, trace or link was opened.";
+    Part { heading: "What was verified", note: note.into(), void: false, tiles, sections }
+}
+
+fn issues(title: &'static str, issues: &Issues) -> Section {
+    let items = issues.listed().iter().map(|issue| {
+        let path = if issue.path.is_empty() { "(root)" } else { &issue.path };
+        let place = format!("{} at {}", issue.code, clipped(&name(path), 200));
+        Item::new(&issue.message).aside(Some(place))
+    });
+    Section::new(title).tally(Some(counted(issues.count(), "issue"))).list(None, items)
+}
+
+fn content(integrity: &Integrity) -> Tile {
+    let (tone, state, detail) = match integrity.content.state {
+        ContentState::Verified => (Tone::Good, "matches its hash", "SHA-256, computed again"),
+        ContentState::NotPresent => (Tone::Open, "no hash", "A change would not show"),
+        ContentState::Mismatch => (Tone::Bad, "altered", "It does not match its hash"),
+        _ => (Tone::Bad, "unreadable hash", "It cannot be compared"),
+    };
+    Tile::new("Content", Badge::new(tone, state), detail)
+}
+
+fn signatures(integrity: &Integrity) -> Tile {
+    let all = &integrity.signatures;
+    let count = |state| all.iter().filter(|s| s.cryptographic_state == state).count();
+    let (verified, unchecked) = (count(CryptoState::Verified), count(CryptoState::NotChecked));
+    let failed = all.len() - verified - unchecked;
+    let share = |count, state| format!("{count} of {} {state}", all.len());
+    let (tone, state, detail) = if all.is_empty() {
+        (Tone::Open, "none".into(), "Nobody signed it")
+    } else if integrity.content.state.is_failure() {
+        (Tone::Bad, "void".into(), "They do not cover this content")
+    } else if failed > 0 {
+        (Tone::Bad, share(failed, "failed"), "The key did not sign this")
+    } else if verified == 0 {
+        (Tone::Open, "not checked".into(), "No key was at hand")
+    } else if unchecked > 0 {
+        (Tone::Open, share(verified, "verified"), "No key for the rest")
+    } else {
+        (Tone::Good, share(verified, "verified"), "Ed25519")
+    };
+    Tile::new("Signatures", Badge::new(tone, state), detail)
+}
+
+fn trust(integrity: &Integrity) -> Tile {
+    let all = &integrity.signatures;
+    let any = |standing| all.iter().any(|s| Standing::of_signature(s) == standing);
+    let (tone, state, detail) = if all.is_empty() {
+        (Tone::Open, "none", "There is no signer to trust")
+    } else if integrity.content.state.is_failure() {
+        (Tone::Bad, "none", "Nobody vouches for this content")
+    } else if any(Standing::Trusted) {
+        (Tone::Good, "trusted", "The trust policy accepts the signer")
+    } else if all.iter().all(|s| s.trust_state == TrustState::NotEvaluated) {
+        (Tone::Open, "not evaluated", "No trust policy was given")
+    } else if all.iter().any(|s| s.trust_state == TrustState::Trusted) {
+        (Tone::Open, "custody only", "No trusted signer endorses the claims")
+    } else if any(Standing::Untrusted) {
+        (Tone::Bad, "untrusted", "The trust policy refuses the signer")
+    } else {
+        (Tone::Open, "unknown", "The trust policy does not know the signer")
+    };
+    Tile::new("Trust", Badge::new(tone, state), detail)
+}
+
+fn proof(integrity: &Integrity) -> Section {
+    let content = &integrity.content;
+    let altered = content.state.is_failure();
+    let hash = Item::new("Content hash")
+        .with("Computed", [content.computed])
+        .with("Declared", content.declared_digest.filter(|_| altered));
+    let each = integrity.signatures.iter().map(|report| signature(report, altered));
+    let failed = altered || integrity.signatures.iter().any(|s| s.cryptographic_state.is_failure());
+    Section::new("Hash and signatures")
+        .layout(if failed { Layout::Wide } else { Layout::Folded })
+        .list(None, [hash])
+        .list(None, each)
+}
+
+fn signature(report: &SignatureReport, altered: bool) -> Item {
+    let state = report.cryptographic_state;
+    let badge = match state {
+        CryptoState::Verified if altered => Badge::new(Tone::Bad, "other content"),
+        CryptoState::Verified => Badge::new(Tone::Good, "verified"),
+        CryptoState::NotChecked => Badge::new(Tone::Open, "not checked"),
+        _ => Badge::new(Tone::Bad, state.as_str()),
+    };
+    let trust = (!altered).then(|| format!("trust: {}", spaced(report.trust_state.as_str())));
+    let attests = report.attests.map(|attests| format!("attests: {}", attests.as_str()));
+    Item::new(format!("Key {}", name(&report.key_id))).badge(badge).aside(joined([trust, attests]))
+}

@@ -1,0 +1,189 @@
+//! The totals, by each thing that a reader asks about.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use awr_model::ClaimLevel;
+use awr_model::receipt::{Cost, OutcomeStatus};
+
+use super::entry::Work;
+use crate::figures::{MILLIS_A_DAY, clock, count, counted, date, money, percent};
+use crate::text::{joined, name, spaced};
+use crate::view::{Badge, Bar, Block, Column, Item, Layout, Part, Section, Tile, Tone};
+
+/// A longer period gets several days to a column.
+const MAX_COLUMNS: i64 = 120;
+/// A chart's other rows are added up in one.
+const MAX_BARS: usize = 200;
+const LATEST: usize = 10;
+/// The currencies that one line names.
+const CURRENCIES_A_LINE: usize = 3;
+
+fn grouped<'a, Key: Ord>(
+    all: impl IntoIterator<Item = &'a Work>,
+    key: impl Fn(&'a Work) -> Key,
+) -> BTreeMap<Key, Vec<&'a Work>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    all.into_iter().for_each(|work| groups.entry(key(work)).or_default().push(work));
+    groups
+}
+
+fn largest_first<Key>(groups: BTreeMap<Key, Vec<&Work>>) -> Vec<(Key, Vec<&Work>)> {
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(_, group)| Reverse(group.len()));
+    groups
+}
+
+fn has_cost(work: &&Work) -> bool {
+    work.currency != Cost::UNKNOWN_CURRENCY
+}
+
+/// The sum in each currency, the most used first. Currencies are never converted or mixed.
+fn sums<'a>(all: impl IntoIterator<Item = &'a Work>) -> Vec<String> {
+    let sum = |(currency, group): (&String, Vec<&Work>)| {
+        money(group.iter().map(|work| work.cost).sum(), currency)
+    };
+    let known = all.into_iter().filter(has_cost);
+    largest_first(grouped(known, |work| &work.currency)).into_iter().map(sum).collect()
+}
+
+fn in_a_line(sums: &[String]) -> String {
+    let rest = sums.len().saturating_sub(CURRENCIES_A_LINE);
+    let named = sums[..sums.len() - rest].join(" + ");
+    if rest > 0 { format!("{named} + {rest} more") } else { named }
+}
+
+/// A bar for each group, beside what `aside` says of it.
+fn bars<'a>(
+    groups: impl IntoIterator<Item = (Badge, Vec<&'a Work>)>,
+    aside: impl Fn(&[&Work]) -> String,
+) -> Block {
+    let mut groups = groups.into_iter();
+    let mut shown: Vec<_> = groups.by_ref().take(MAX_BARS).collect();
+    let rest: Vec<_> = groups.map(|(_, group)| group).collect();
+    if !rest.is_empty() {
+        shown.push((Badge::new(Tone::Plain, counted(rest.len(), "other")), rest.concat()));
+    }
+    let bar = |(label, group): (_, Vec<_>)| Bar {
+        label,
+        count: group.len(),
+        aside: aside(&group).into(),
+    };
+    Block::Bars(shown.into_iter().map(bar).collect())
+}
+
+fn shares<'a, Key: Ord>(
+    all: &'a [Work],
+    key: fn(&'a Work) -> Key,
+    label: fn(Key) -> Badge,
+) -> Block {
+    let groups = grouped(all, key).into_iter().map(|(key, group)| (label(key), group));
+    bars(groups, |group| percent(group.len(), all.len()))
+}
+
+fn spent(group: &[&Work]) -> String {
+    in_a_line(&sums(group.iter().copied()))
+}
+
+fn plain(text: &str) -> Badge {
+    Badge::new(Tone::Plain, text)
+}
+
+pub(super) fn proof(all: &[Work]) -> Section {
+    let chart = shares(all, |work| Reverse(work.standing), |standing| standing.0.badge());
+    Section::new("Proof of the receipts counted").block(chart)
+}
+
+pub(super) fn claimed(all: &[Work]) -> Part {
+    let half = |title| Section::new(title).layout(Layout::Half);
+    let level = |level: Option<ClaimLevel>| {
+        plain(&level.map_or("not stated".into(), |level| spaced(level.as_str())))
+    };
+    let actors = largest_first(grouped(all, |work| &work.actor));
+    let tiles = tiles(all, actors.len());
+    let actors = actors.into_iter().map(|(actor, group)| (plain(&name(actor)), group));
+    let currencies = largest_first(grouped(all, |work| has_cost(&work).then_some(&work.currency)));
+    let currencies =
+        currencies.into_iter().map(|(code, group)| (plain(code.map_or("unknown", |c| c)), group));
+    let days = grouped(all, |work| work.completed.div_euclid(MILLIS_A_DAY));
+    let sections = vec![
+        by_day(&days),
+        half("By outcome").block(shares(all, |w| w.outcome, |status| Badge::of(status.as_str()))),
+        half("Cost by currency").block(bars(currencies, spent)),
+        half("By claim level stated").block(shares(all, |work| work.claimed, level)),
+        half("By claim level that the records support").block(shares(
+            all,
+            |work| Some(work.supported),
+            level,
+        )),
+        Section::new("By actor").block(bars(actors, spent)),
+        latest(all),
+        Section::new("Each day")
+            .layout(Layout::Folded)
+            .tally(Some(counted(days.len(), "day")))
+            .block(bars(
+                days.into_iter()
+                    .rev()
+                    .map(|(day, group)| (plain(&date(day * MILLIS_A_DAY)), group)),
+                spent,
+            )),
+    ];
+    let note = "Their own accounts, added up. None of it was checked here.".into();
+    Part { heading: "What the producers claim", note, void: false, tiles, sections }
+}
+
+fn tiles(all: &[Work], actors: usize) -> Vec<Tile> {
+    let ended = |label, status| {
+        let number = all.iter().filter(|work| work.outcome == status).count();
+        Tile::new(label, plain(&percent(number, all.len())), counted(number, "receipt"))
+    };
+    let (sums, unknown) = (sums(all), all.len() - all.iter().filter(has_cost).count());
+    let others = sums.get(1..).filter(|others| !others.is_empty());
+    let detail = joined([
+        others.map(|others| format!("+ {}", in_a_line(others))),
+        (unknown > 0).then(|| format!("unknown for {}", count(unknown))),
+    ]);
+    vec![
+        ended("Succeeded", OutcomeStatus::Succeeded),
+        ended("Failed", OutcomeStatus::Failed),
+        Tile::new(
+            "Cost",
+            plain(sums.first().map_or("unknown", |sum| sum)),
+            detail.unwrap_or_default(),
+        ),
+        Tile::new("Actors", plain(&count(actors)), "By type and id"),
+    ]
+}
+
+fn by_day(days: &BTreeMap<i64, Vec<&Work>>) -> Section {
+    let (first, last) = (days.keys().next().unwrap_or(&0), days.keys().next_back().unwrap_or(&0));
+    let width = (last - first) / MAX_COLUMNS + 1;
+    let column = |index| {
+        let start = first + index * width;
+        let works = days.range(start..start + width).flat_map(|(_, group)| group.iter().copied());
+        let tones = grouped(works, |work| Reverse(Tone::of(work.outcome.as_str())));
+        let parts = tones.into_iter().map(|(tone, group)| (tone.0, group.len())).collect();
+        Column { label: date(start * MILLIS_A_DAY), parts }
+    };
+    let unit = if width == 1 { "day".into() } else { format!("{width} days") };
+    Section::new("By day")
+        .tally(Some(format!("receipts completed per {unit}, UTC")))
+        .block(Block::Columns((0..=(last - first) / width).map(column).collect()))
+}
+
+fn latest(all: &[Work]) -> Section {
+    let mut works: Vec<_> = all.iter().collect();
+    works.sort_by_key(|work| Reverse(work.completed));
+    let items = works.iter().take(LATEST).map(|work| {
+        let aside = [
+            format!("{} {}", date(work.completed), clock(work.completed)),
+            name(&work.actor),
+            format!("cost {}", money(work.cost, &work.currency)),
+            work.standing.badge().text.as_str().into(),
+            name(&work.id),
+        ];
+        Item::new(&work.request).status(work.outcome.as_str()).aside(joined(aside.map(Some)))
+    });
+    let tally = format!("{} of {}", items.len(), count(all.len()));
+    Section::new("Latest work").tally(Some(tally)).list(None, items)
+}

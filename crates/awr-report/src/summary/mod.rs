@@ -1,0 +1,160 @@
+//! The report on many receipts.
+
+mod charts;
+mod entry;
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::figures::{count, counted, date};
+use crate::standing::Standing;
+use crate::text::joined;
+use crate::view::{Badge, Finding, Item, Part, Report, Section, Tile, Tone};
+pub use entry::Entry;
+use entry::{Refusal, Work};
+
+/// Failures past this many of a kind are counted and not listed.
+const MAX_REFUSALS: usize = 100;
+
+/// Totals over many receipts.
+///
+/// Each `receipt_id` counts once, by its revision with the latest `issued_at`; one with a verified
+/// signature is never displaced by one without. A receipt that is invalid, altered or badly signed
+/// is listed, and counts in no total.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// In order of arrival, so that sums come out the same every time.
+    counted: Vec<Work>,
+    places: HashMap<String, usize>,
+    superseded: usize,
+    failures: BTreeMap<Standing, usize>,
+    refusals: Vec<Refusal>,
+}
+
+impl Summary {
+    /// Takes one more receipt. Of two revisions that tie, the one added later counts.
+    pub fn add(&mut self, entry: Entry) {
+        match entry.0 {
+            Ok(work) => match self.places.get(&work.id) {
+                Some(&place) => {
+                    self.superseded += 1;
+                    if work.rank() >= self.counted[place].rank() {
+                        self.counted[place] = work;
+                    }
+                }
+                None => {
+                    self.places.insert(work.id.clone(), self.counted.len());
+                    self.counted.push(work);
+                }
+            },
+            Err(refusal) => {
+                let count = self.failures.entry(refusal.standing).or_default();
+                *count += 1;
+                if *count <= MAX_REFUSALS {
+                    self.refusals.push(refusal);
+                }
+            }
+        }
+    }
+
+    /// The report on all that were added.
+    pub fn report(&self) -> Report {
+        let ends = self.counted.iter().map(|work| work.completed);
+        let period =
+            ends.clone().min().zip(ends.max()).map(|(first, last)| (date(first), date(last)));
+        let subtitle = period.map_or_else(String::new, |(first, last)| match first == last {
+            true => format!("Work completed on {first}"),
+            false => format!("Work completed from {first} to {last}"),
+        });
+        Report {
+            title: counted(self.read(), "agent work receipt").into(),
+            subtitle: subtitle.into(),
+            verdict: self.verdict(),
+            verified: self.verified(),
+            claimed: (!self.counted.is_empty()).then(|| charts::claimed(&self.counted)),
+        }
+    }
+
+    fn failed(&self) -> usize {
+        self.failures.values().sum()
+    }
+
+    fn read(&self) -> usize {
+        self.counted.len() + self.superseded + self.failed()
+    }
+
+    fn at_least(&self, standing: Standing) -> usize {
+        self.counted.iter().filter(|work| work.standing >= standing).count()
+    }
+
+    fn failure_tally(&self) -> Option<String> {
+        joined(self.failures.iter().map(|(standing, &number)| {
+            Some(format!("{} {}", count(number), standing.badge().text.as_str()))
+        }))
+    }
+
+    fn verdict(&self) -> Finding {
+        let (all, trusted) = (self.counted.len(), self.at_least(Standing::Trusted));
+        let (tone, headline, detail) = match self.failure_tally() {
+            Some(tally) => (
+                Tone::Bad,
+                format!("{} failed verification", counted(self.failed(), "receipt")),
+                format!("{tally}. No total below counts them."),
+            ),
+            None if all == 0 => (Tone::Open, "No receipts".into(), "Nothing was verified.".into()),
+            None if trusted == all => (
+                Tone::Good,
+                "All intact, and signed by trusted keys".into(),
+                "A signer stands behind each receipt that is counted.".into(),
+            ),
+            None => (
+                Tone::Open,
+                format!("No failures, but {} not signed by a trusted key", count(all - trusted)),
+                "Without one, nothing shows who wrote a receipt.".into(),
+            ),
+        };
+        Finding { state: Badge::new(tone, headline), detail: detail.into() }
+    }
+
+    fn verified(&self) -> Part {
+        let all = self.counted.len();
+        let share = |label, number, detail| {
+            let tone = if number == all && all > 0 { Tone::Good } else { Tone::Open };
+            Tile::new(
+                label,
+                Badge::new(tone, format!("{} of {}", count(number), count(all))),
+                detail,
+            )
+        };
+        let repeats = format!("{} superseded or repeated", count(self.superseded));
+        let failed = Badge::new(
+            if self.failed() > 0 { Tone::Bad } else { Tone::Plain },
+            count(self.failed()),
+        );
+        let tiles = vec![
+            Tile::new("Counted", Badge::new(Tone::Plain, count(all)), repeats),
+            Tile::new("Failed", failed, "Invalid, altered or badly signed"),
+            share("Signed", self.at_least(Standing::Signed), "A signature verified"),
+            share("Trusted", self.at_least(Standing::Trusted), "The trust policy accepts it"),
+        ];
+        let refusals = self.refusals.iter().map(|refusal| {
+            let item = Item::new(&refusal.origin).badge(refusal.standing.badge());
+            item.aside(Some(refusal.reason.clone()))
+        });
+        let mut left_out =
+            Section::new("Left out").tally(self.failure_tally()).list(None, refusals);
+        if self.refusals.len() < self.failed() {
+            left_out = left_out.note(format!("The first {MAX_REFUSALS} of each kind are listed."));
+        }
+        let sections = [
+            (self.failed() > 0).then_some(left_out),
+            (all > 0).then(|| charts::proof(&self.counted)),
+        ];
+        Part {
+            heading: "What was verified",
+            note: "Each receipt id counts once, by its latest sound revision.".into(),
+            void: false,
+            tiles,
+            sections: sections.into_iter().flatten().collect(),
+        }
+    }
+}
