@@ -64,7 +64,9 @@ fn openssl_keys_sign_or_are_refused_by_name() {
     sign(&sandbox, "k.pem").exits(0);
     sandbox.verify(&["signed.json", "--key", "public.pem", "--strict"]).exits(0);
     let other = "not an Ed25519 key";
-    for (key, why) in [("binary", "DER"), ("locked", "encrypted"), ("exchange", other), ("curve", other)] {
+    for (key, why) in
+        [("binary", "DER"), ("locked", "encrypted"), ("exchange", other), ("curve", other)]
+    {
         sign(&sandbox, key).exits(64).says(why);
         sandbox.awr(&["canon", "r.json", "--output", key]).exits(64).says("a private key");
     }
@@ -114,7 +116,9 @@ fn signing_the_published_fixtures_again_gives_their_signatures() {
 fn the_published_spans_give_the_published_roots() {
     let (sandbox, vectors) =
         (Sandbox::new(), published("conformance/agent-work-receipt-v0.3-vectors.json"));
-    let item = |spans: &Value| sandbox.pipe(AWR, &["trace", "root", "-", "--json"], spans.to_string()).json();
+    let item = |spans: &Value| {
+        sandbox.pipe(AWR, &["trace", "root", "-", "--json"], spans.to_string()).json()
+    };
     let vectors = vectors["trace_commitment_vectors"].as_array().unwrap();
     assert!(!vectors.is_empty());
     for vector in vectors {

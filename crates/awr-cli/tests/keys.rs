@@ -71,7 +71,7 @@ fn a_key_comes_from_the_environment_or_a_windows_file() {
 #[test]
 fn a_pasted_secret_is_not_repeated() {
     let (sandbox, pem) = (sandbox(), fixture("keys/test.key.pem"));
-    let body = pem.lines().nth(1).unwrap();
+    let body = pem.lines().nth_back(1).unwrap();
     for pasted in [&pem, body, &pem.repeat(4), &format!(r#"{{"d": "{body}", "kid": "a.b"}}"#)] {
         for ran in [
             sandbox.awr(&["sign", "r.json", "--key", pasted]),
@@ -82,6 +82,15 @@ fn a_pasted_secret_is_not_repeated() {
             let shown = ran.exits(64).to_string();
             assert!(!shown.contains(&body[24..40]), "{shown}");
         }
+    }
+}
+
+#[test]
+fn a_key_in_a_receipts_place_is_not_quoted() {
+    let sandbox = sandbox();
+    sandbox.write("jwk", r#"{"kty": "OKP", "d": "SECRET"}"#);
+    for ran in [sandbox.awr(&["sign", "jwk", "--key", "k.pem"]), sandbox.verify(&["jwk"])] {
+        assert!(!ran.exits(1).says("a private key").to_string().contains("SECRET"));
     }
 }
 

@@ -108,7 +108,8 @@ fn bad_options_are_usage_errors() {
 #[test]
 fn a_result_that_would_be_invalid_is_not_written() {
     let mut receipt: Value = serde_json::from_str(&fixture("signed.json")).unwrap();
-    receipt["integrity"]["signatures"] = vec![receipt["integrity"]["signatures"][0].clone(); 100].into();
+    receipt["integrity"]["signatures"] =
+        vec![receipt["integrity"]["signatures"][0].clone(); 100].into();
     let sandbox = sandbox(&receipt.to_string());
     sign(&sandbox, &["--key-id", "one-more", "--in-place"]).exits(1).says("would be invalid");
     assert_eq!(sandbox.read("r.json"), receipt.to_string());
@@ -153,5 +154,5 @@ fn hash_prints_the_hash_and_attaches_it_without_losing_a_signature() {
     assert_ne!(sandbox.pipe(AWR, &["hash", "-"], altered()).says("altered").stdout, hash);
     let attached = sandbox.pipe(AWR, &["hash", "-", "--attach"], fixture("minimal.json"));
     let report = sandbox.write("r.json", attached.stdout).verify(&["r.json", "--json"]).json();
-    assert_eq!(report["integrity"]["content"]["state"], "verified");
+    assert_eq!(report["integrity"]["content_hash"]["state"], "verified");
 }

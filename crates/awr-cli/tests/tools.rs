@@ -27,7 +27,8 @@ fn canon_prints_exactly_the_canonical_bytes() {
     let json = "\u{FEFF}{\"b\": [1.0, 1E30, \"\\u202e\\n\"],\r\n \"a\": null}";
     assert_eq!(canon(json).exits(0).stdout, "{\"a\":null,\"b\":[1,1e+30,\"\u{202e}\\n\"]}");
     assert_eq!(canon("9007199254740993").says("rounds").stdout, "9007199254740992");
-    for (json, why) in [(r#"{"a": 1, "a": 2}"#, "duplicate"), ("[1e999]", "finite"), ("", "empty")] {
+    for (json, why) in [(r#"{"a": 1, "a": 2}"#, "duplicate"), ("[1e999]", "finite"), ("", "empty")]
+    {
         assert_eq!(canon(json).exits(1).says(why).stdout, "");
     }
 }

@@ -35,7 +35,9 @@ fn any_change_to_the_spans_fails_its_trace() {
     let sandbox = committed();
     assert_eq!(states(&sandbox, SPANS, 0), ["verified"; 2]);
     let first = SPANS.lines().next().unwrap();
-    for spans in [SPANS.replace("plan", "play"), SPANS.replace(first, ""), format!("{SPANS}{first}")] {
+    for spans in
+        [SPANS.replace("plan", "play"), SPANS.replace(first, ""), format!("{SPANS}{first}")]
+    {
         assert_eq!(states(&sandbox, &spans, 2), ["mismatch", "verified"]);
     }
     assert_eq!(states(&sandbox, &SPANS.replace(r#""b""#, r#""c""#), 2), ["verified", "no_spans"]);

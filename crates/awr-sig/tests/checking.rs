@@ -117,12 +117,13 @@ fn a_resolver_answers_for_each_id() {
 #[test]
 fn a_callers_verifier_replaces_the_resolver() {
     let unasked = |_: &str| -> Result<Option<PublicKey>, HookError> { panic!("it was asked") };
-    let checker = Checker::new().keys(unasked).verifier(
-        |id: &str, payload: &[u8], signature: &[u8; 64]| match id {
-            "down" => Err(HookError::from("the key service is down")),
-            _ => Ok(key(1).public_key().verifies(payload, signature)),
-        },
-    );
+    let checker =
+        Checker::new().keys(unasked).verifier(|id: &str, payload: &[u8], signature: &[u8; 64]| {
+            match id {
+                "down" => Err(HookError::from("the key service is down")),
+                _ => Ok(key(1).public_key().verifies(payload, signature)),
+            }
+        });
     let text = sign_as(&sign_as(&signed(), 2, "second").unwrap(), 1, "down").unwrap();
     let expected = [CryptoState::Verified, CryptoState::Invalid, CryptoState::Error];
     assert_eq!(states(&checker, &text), expected);

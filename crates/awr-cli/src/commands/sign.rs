@@ -103,7 +103,7 @@ impl Args {
 
     fn is(&self, signature: Value<'_>) -> bool {
         let signer = signature.get("signer").and_then(|it| it.str("type").zip(it.str("id")));
-        signer == self.signer.as_ref().map(|actor| (actor.kind, &*actor.id))
+        signer == self.signer.as_ref().map(|actor| (actor.kind.as_str(), &*actor.id))
             && self.signed_at.as_deref().is_none_or(|at| signature.str("signed_at") == Some(at))
     }
 }

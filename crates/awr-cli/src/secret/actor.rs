@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
+use awr_model::receipt::{self, ActorType};
 use awr_model::schema::is_blank;
 
-const TYPES: [&str; 6] = ["agent", "service", "human", "team", "system", "other"];
 /// The schemas' bound on an id, in code points.
 const MAX_ID: usize = 512;
 
@@ -12,7 +12,7 @@ const MAX_ID: usize = 512;
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct Actor {
     #[serde(rename = "type")]
-    pub(crate) kind: &'static str,
+    pub(crate) kind: ActorType,
     pub(crate) id: String,
 }
 
@@ -20,11 +20,18 @@ impl FromStr for Actor {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known = |(kind, id)| Some((TYPES.into_iter().find(|known| *known == kind)?, id));
+        let known = |(kind, id)| Some((ActorType::named(kind)?, id));
         let (kind, rest) = text.split_once(':').and_then(known).ok_or_else(|| {
-            format!("expected TYPE:ID, such as service:ci; TYPE is one of {}", TYPES.join(", "))
+            let types: Vec<_> = ActorType::ALL.iter().map(|kind| kind.as_str()).collect();
+            format!("expected TYPE:ID, such as service:ci; TYPE is one of {}", types.join(", "))
         })?;
         Ok(Self { kind, id: id(rest)? })
+    }
+}
+
+impl From<Actor> for receipt::Actor {
+    fn from(actor: Actor) -> Self {
+        Self::new(actor.kind, actor.id)
     }
 }
 

@@ -11,7 +11,7 @@ use awr_model::{PublicKey, SigningKey};
 
 use crate::exit::{Exit, Failure};
 pub(crate) use actor::{Actor, id};
-pub(crate) use source::{Source, holds_private_key};
+pub(crate) use source::{MAX_KEY_BYTES, Source, holds_private_key, is_private_key};
 
 /// The options that name a signing key.
 // A PEM key pasted by mistake starts with a hyphen, and clap would repeat what it refuses.

@@ -15,7 +15,7 @@ use crate::files;
 use crate::terminal::path_text;
 
 /// Far more than any key takes. One buffer of this size leaves no outgrown copies of a secret.
-const MAX_KEY_BYTES: usize = 64 << 10;
+pub(crate) const MAX_KEY_BYTES: usize = 64 << 10;
 /// No spelling of a 32-byte secret is shorter than this, its base64.
 const SHORTEST_SECRET: usize = 43;
 
@@ -114,7 +114,8 @@ pub(crate) fn holds_private_key(path: &Path) -> std::io::Result<bool> {
     Ok(is_private_key(&read_start(path)?))
 }
 
-fn is_private_key(bytes: &[u8]) -> bool {
+/// As [`holds_private_key`], for a file that is already read.
+pub(crate) fn is_private_key(bytes: &[u8]) -> bool {
     let Ok(text) = text(bytes) else {
         // A sequence that opens with the version 0 or 1.
         let version = |bytes: &[u8]| matches!(bytes, [2, 1, 0 | 1]);

@@ -7,6 +7,7 @@ use awr_model::{Document, Issues, TextError, Validation, Verification, schema};
 
 use crate::diagnostic::{self, Fault};
 use crate::exit::{Exit, Failure};
+use crate::secret::{MAX_KEY_BYTES, is_private_key};
 use crate::terminal::counted;
 
 /// Shows the faults on standard error, for a command that cannot go on with the file `name`.
@@ -38,6 +39,11 @@ fn render_with(
     help: Option<&str>,
     colour: bool,
 ) -> String {
+    // A key given in a receipt's place must not be quoted.
+    if verification.valid().is_none() && bytes.len() < MAX_KEY_BYTES && is_private_key(bytes) {
+        return Fault::new("this file holds a private key, so it is not shown").render(colour)
+            + "\n";
+    }
     let issues = match (verification.validation(), verification.review()) {
         (Validation::Invalid(issues), _) | (_, Some(Err(issues))) => Some(issues),
         _ => None,
