@@ -1,10 +1,139 @@
 //! `awr report`.
 
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use awr_model::{Scope, Verifier};
+use awr_report::{Entry, Report, Summary};
+
 use crate::exit::{Exit, Failure};
+use crate::inputs::Inputs;
+use crate::terminal::{counted, path_text};
+use crate::{keys, output};
+
+const EXIT_CODES: &str = "\
+Exit codes (a report is written with 0, 1 and 2, unless no receipt was found):
+  64  a usage error, or an unreadable key or trust file
+   1  a receipt is unreadable or invalid; or no receipt was found
+   2  a content hash or a signature does not hold
+   0  otherwise. To demand signatures or trust, use `awr gate` or `awr-verify --strict`";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXIT_CODES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
 
-pub(super) fn run(_: Args) -> Result<Exit, Failure> {
-    Err(Failure::new(Exit::Internal, "TODO: this command is not built yet"))
+    /// A JWKS file; each signature is checked with the key whose kid is its key_id
+    #[arg(long, value_name = "JWKS")]
+    keys: Option<PathBuf>,
+
+    /// What to write [default: markdown if --output ends in .md, else html]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// The same as --format markdown
+    #[arg(long, conflicts_with = "format")]
+    markdown: bool,
+
+    /// Write to this file [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// One self-contained page
+    Html,
+    /// GitHub Markdown that fits a pull request comment
+    #[value(alias = "md")]
+    Markdown,
+}
+
+/// What was learned from all the inputs.
+#[derive(Default)]
+struct Findings {
+    summary: Summary,
+    /// The page of the first receipt to be verified, in case it is the only one.
+    first: OnceLock<Report>,
+    exits: Vec<Exit>,
+    files: Vec<Arc<Path>>,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    let mut found = args.read(&args.verifier()?)?;
+    let Some(&exit) = found.exits.iter().min() else {
+        return Err(Failure::new(Exit::Invalid, "no receipt was found"));
+    };
+    args.spare(&found.files)?;
+    let report = found.first.take().filter(|_| found.exits.len() == 1);
+    let report = report.unwrap_or_else(|| found.summary.report());
+    let text = match args.format() {
+        Format::Html => report.html(),
+        Format::Markdown => report.markdown(),
+    };
+    let written = output::write(args.output.as_deref(), &text);
+    if exit != Exit::Success {
+        let failed = found.exits.iter().filter(|exit| **exit != Exit::Success).count();
+        let failed = counted(failed, "receipt");
+        output::note(format_args!("{failed} failed verification; the report says why"));
+    }
+    written.map_or_else(|failure| failure.at_least(exit), |()| Ok(exit))
+}
+
+impl Args {
+    fn verifier(&self) -> Result<Verifier, Failure> {
+        // A summary shows one issue of each receipt, so it need not look for more.
+        let scope = if self.inputs.single().is_some() { Scope::All } else { Scope::First };
+        let verifier = Verifier::new().scope(scope);
+        Ok(match &self.keys {
+            Some(path) => verifier.keys(keys::key_set(path)?),
+            None => verifier,
+        })
+    }
+
+    fn format(&self) -> Format {
+        let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        let named = ["md", "markdown"].iter().any(|it| extension.eq_ignore_ascii_case(it));
+        self.format.unwrap_or(if self.markdown || named { Format::Markdown } else { Format::Html })
+    }
+
+    fn read(&self, verifier: &Verifier) -> Result<Findings, Failure> {
+        let mut found = Findings::default();
+        let Findings { summary, first, exits, files } = &mut found;
+        let progress = self.inputs.progress();
+        let read = self.inputs.verify(
+            verifier,
+            &progress,
+            |origin, verification| {
+                first.get_or_init(|| Report::of(verification));
+                (Entry::of(origin, verification), Exit::of(verification, false), origin.path.clone())
+            },
+            |results| {
+                for (entry, exit, file) in results {
+                    summary.add(entry);
+                    exits.push(exit);
+                    if files.last().is_none_or(|last| !Arc::ptr_eq(last, &file)) {
+                        files.push(file);
+                    }
+                }
+                Ok(())
+            },
+        );
+        read.map_err(Failure::output).map(|()| found)
+    }
+
+    /// Refuses to write the report over one of the `files` that it is about.
+    fn spare(&self, files: &[Arc<Path>]) -> Result<(), Failure> {
+        let Some(Ok(target)) = self.output.as_deref().map(Path::canonicalize) else {
+            return Ok(());
+        };
+        match files.iter().find(|file| file.canonicalize().is_ok_and(|file| file == target)) {
+            Some(file) => {
+                let why = format!("will not overwrite {}: it is an input", path_text(file));
+                Err(Failure::new(Exit::Usage, why).help("choose another file name"))
+            }
+            None => Ok(()),
+        }
+    }
 }
