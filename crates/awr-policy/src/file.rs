@@ -1,0 +1,52 @@
+//! The policy file.
+
+use awr_model::Verifier;
+use serde::Deserialize;
+
+use crate::requirements::Requirements;
+use crate::signers::Entry;
+use crate::{Error, Signers};
+
+/// Room for some 5,000 signers.
+const MAX_BYTES: usize = 1 << 20;
+
+/// Whose keys are trusted, and what the gate requires.
+#[derive(Debug, Clone)]
+pub struct Policy {
+    pub(crate) signers: Signers,
+    pub(crate) require: Requirements,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    signer: Vec<Entry>,
+    #[serde(default)]
+    require: Requirements,
+}
+
+impl Policy {
+    /// Reads a policy from TOML.
+    ///
+    /// # Errors
+    /// The text is over 1 MiB or not TOML, has an unknown member or a value that cannot be meant,
+    /// repeats a `key_id`, or names no signer.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        if text.len() > MAX_BYTES {
+            return Err(Error::new("too large: the limit is 1 MiB a policy", None));
+        }
+        let file: File = toml::from_str(text)?;
+        Ok(Self { signers: Signers::new(file.signer)?, require: file.require })
+    }
+
+    /// The keys, and whose receipts each may vouch for.
+    pub fn signers(&self) -> &Signers {
+        &self.signers
+    }
+
+    /// A verifier that takes its keys from the policy, and fills in each signature's trust state.
+    pub fn verifier(&self) -> Verifier {
+        Verifier::new().keys(self.signers.clone()).trust(self.signers.clone())
+    }
+}

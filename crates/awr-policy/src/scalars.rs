@@ -1,0 +1,117 @@
+//! The policy's values. Each is checked as it is read, so that a fault is shown at its place.
+
+use std::fmt;
+
+use awr_model::receipt::{ActorType, Cost};
+use awr_model::schema::is_blank;
+use awr_model::{PublicKey, Timestamp, Value};
+use serde::Deserialize;
+
+/// An actor, written `TYPE:ID`.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Actor {
+    kind: ActorType,
+    id: String,
+}
+
+impl Actor {
+    /// The receipt's own actor.
+    pub(crate) fn of(receipt: Value<'_>) -> Option<Self> {
+        let actor = receipt.get("actor")?;
+        Some(Self { kind: ActorType::named(actor.str("type")?)?, id: actor.str("id")?.into() })
+    }
+}
+
+impl TryFrom<String> for Actor {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parts = text.split_once(':').filter(|(_, id)| !id.chars().all(is_blank));
+        let actor = parts.and_then(|(kind, id)| Some((ActorType::named(kind)?, id.into())));
+        actor.map(|(kind, id)| Self { kind, id }).ok_or_else(|| {
+            let types: Vec<_> = ActorType::ALL.iter().map(|kind| kind.as_str()).collect();
+            format!("expected TYPE:ID, such as service:ci; TYPE is one of {}", types.join(", "))
+        })
+    }
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.kind, awr_model::jcs::Printable::new(&self.id).clip(80))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Key(pub(crate) PublicKey);
+
+impl TryFrom<String> for Key {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let help = "`awr key FILE --format base64url` prints the right form";
+        PublicKey::parse(&text).map(Self).map_err(|error| format!("{error}; {help}"))
+    }
+}
+
+/// An instant, as a TOML date-time or as a string.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(crate) struct Instant(pub(crate) Timestamp);
+
+impl TryFrom<toml::Value> for Instant {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let instant = match value {
+            toml::Value::String(text) => Timestamp::parse(&text),
+            toml::Value::Datetime(time) => Timestamp::parse(&time.to_string()),
+            _ => None,
+        };
+        instant.map(Self).ok_or("expected a date, a time and a zone, such as 2027-01-31T00:00:00Z")
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Currency(pub(crate) String);
+
+impl TryFrom<String> for Currency {
+    type Error = &'static str;
+
+    fn try_from(code: String) -> Result<Self, Self::Error> {
+        if code == Cost::UNKNOWN_CURRENCY {
+            Err("XXX marks an unknown cost, which no limit can cover")
+        } else if code.len() < 3 || code.contains(char::is_lowercase) {
+            Err("expected a currency code in capitals, such as USD")
+        } else {
+            Ok(Self(code))
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Amount(pub(crate) f64);
+
+impl TryFrom<f64> for Amount {
+    type Error = &'static str;
+
+    fn try_from(amount: f64) -> Result<Self, Self::Error> {
+        let sound = amount.is_finite() && amount >= 0.0;
+        sound.then_some(Self(amount)).ok_or("expected a finite amount of 0 or more")
+    }
+}
+
+/// A list or a table with at least one item. An empty one could be taken to mean "anything".
+pub(crate) fn filled<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: Deserialize<'de>,
+    for<'a> &'a T: IntoIterator,
+{
+    let items = T::deserialize(deserializer)?;
+    let empty = (&items).into_iter().next().is_none();
+    if empty { Err(serde::de::Error::custom("this needs at least one item")) } else { Ok(items) }
+}
