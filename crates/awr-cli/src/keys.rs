@@ -12,6 +12,8 @@ use crate::exit::{Exit, Failure};
 use crate::files;
 use crate::secret::Source;
 
+const PUBLIC_HALF: &str = "`awr key FILE` prints it";
+
 /// The key of `--key`: tried as a key, then as a file.
 pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
     let path = Path::new(argument);
@@ -22,7 +24,7 @@ pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
     match (files::read_text(path), inline) {
         (Ok(text), _) => PublicKey::parse(&text).map_err(|error| match error {
             KeyError::NotOneKey(2..) => unusable(path, error).help("give a key set with --keys"),
-            KeyError::Private => unusable(path, error).help("`awr key FILE` prints it"),
+            KeyError::Private => unusable(path, error).help(PUBLIC_HALF),
             _ => unusable(path, error),
         }),
         (Err(TextError::Io(error)), KeyError::Unrecognized)
@@ -45,6 +47,7 @@ pub(crate) fn key_set(path: &Path) -> Result<KeySet, Failure> {
     let text = files::read_text(path).map_err(|error| Source::File(path).missing(error))?;
     KeySet::from_jwks(&text).map_err(|error| match PublicKey::parse(&text) {
         Ok(_) => unusable(path, "this is one key, not a JWKS").help("give it with --key"),
+        Err(private @ KeyError::Private) => unusable(path, private).help(PUBLIC_HALF),
         Err(_) => unusable(path, error),
     })
 }

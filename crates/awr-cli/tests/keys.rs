@@ -117,8 +117,11 @@ fn no_output_replaces_a_private_key() {
     let sandbox = sandbox();
     sandbox.write("jwk", r#"{"keys": [{"kty": "OKP", "d": "secret"}]}"#);
     sandbox.write("spans", r#"[{"span_id": "a"}]"#);
-    for key in ["k.pem", "jwk"] {
-        let before = sandbox.read(key);
+    let pem = fixture("keys/test.key.pem");
+    sandbox.write("account", serde_json::json!({"private_key": pem}).to_string());
+    sandbox.write("latin-1", [b"cl\xE9\n", pem.as_bytes()].concat());
+    for key in ["k.pem", "jwk", "account", "latin-1"] {
+        let before = std::fs::read(sandbox.path(key)).unwrap();
         for command in [
             &["sign", "r.json", "--key", "k.pem"][..],
             &["hash", "r.json"],
@@ -127,6 +130,6 @@ fn no_output_replaces_a_private_key() {
         ] {
             sandbox.awr(&[command, &["--output", key]].concat()).exits(64).says("a private key");
         }
-        assert_eq!(sandbox.read(key), before);
+        assert_eq!(std::fs::read(sandbox.path(key)).unwrap(), before);
     }
 }

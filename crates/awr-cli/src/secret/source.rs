@@ -7,7 +7,7 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use awr_model::sig::KeyError;
-use awr_model::{Document, TextError};
+use awr_model::{Document, TextError, Value};
 use zeroize::Zeroizing;
 
 use crate::exit::{Exit, Failure};
@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
         match text(&bytes) {
             Ok(text) if text.trim().is_empty() => Err(self.unusable("it is empty")),
             Ok(text) => Ok(text),
-            Err(_) if is_private_key(&bytes) => Err(self
+            Err(_) if bytes.starts_with(&[0x30]) && is_private_key(&bytes) => Err(self
                 .unusable("the key is binary DER")
                 .help("convert it with `openssl pkey -inform DER -in FILE -out key.pem`")),
             Err(error) => Err(self.unusable(error)),
@@ -116,17 +116,21 @@ pub(crate) fn holds_private_key(path: &Path) -> std::io::Result<bool> {
 
 /// As [`holds_private_key`], for a file that is already read.
 pub(crate) fn is_private_key(bytes: &[u8]) -> bool {
+    let has_pem = |text: &str| text.contains("PRIVATE KEY-----");
     let Ok(text) = text(bytes) else {
-        // A sequence that opens with the version 0 or 1.
+        // DER is a sequence that opens with the version 0 or 1.
         let version = |bytes: &[u8]| matches!(bytes, [2, 1, 0 | 1]);
-        return bytes.starts_with(&[0x30]) && bytes.windows(3).take(5).any(version);
+        return (bytes.starts_with(&[0x30]) && bytes.windows(3).take(5).any(version))
+            || has_pem(&Zeroizing::new(String::from_utf8_lossy(bytes).into_owned()));
     };
-    match Document::parse(&**text) {
-        Ok(json) => [json.root()]
-            .into_iter()
-            .chain(json.root().items("keys"))
-            .any(|jwk| jwk.get("kty").is_some() && jwk.get("d").is_some()),
-        // A receipt too long to be parsed here may quote these words.
-        Err(_) => text.contains("PRIVATE KEY-----") && !text.trim_start().starts_with('{'),
-    }
+    // Deep inside its JSON, which may be too long to parse here, a receipt may quote those words.
+    let Ok(json) = Document::parse(&**text) else {
+        return has_pem(&text) && !text.trim_start().starts_with('{');
+    };
+    let is_jwk = |it: Value<'_>| it.get("kty").is_some() && it.get("d").is_some();
+    let root = json.root();
+    let members = root.as_object().into_iter().flat_map(|object| object.iter());
+    is_jwk(root)
+        || root.items("keys").any(is_jwk)
+        || members.filter_map(|(_, member)| member.as_str()).any(has_pem)
 }
