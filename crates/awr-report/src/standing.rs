@@ -61,7 +61,7 @@ impl Standing {
             Self::Untrusted => "untrusted signer",
             Self::Unchecked => "signature not checked",
             Self::Custody => "custody only",
-            Self::Signed => "signed, not trusted yet",
+            Self::Signed => "signed, trust unknown",
             Self::Trusted => "trusted signer",
         };
         let tone = match self {
@@ -77,7 +77,7 @@ impl Standing {
             Self::Invalid => ("Not a valid receipt", "Nothing that it says is shown."),
             Self::Altered => (
                 "Altered: do not rely on this receipt",
-                "The content is not what was hashed and signed. Any part of it may have been changed.",
+                "The content is not what was hashed. Any part of it may have been changed.",
             ),
             Self::BadSignature => (
                 "A signature does not hold: do not rely on this receipt",

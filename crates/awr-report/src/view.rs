@@ -17,11 +17,18 @@ pub struct Report {
     pub(crate) claimed: Option<Part>,
 }
 
+impl Report {
+    /// Whether its claims cannot be relied on, so that nothing in it may look like good news.
+    pub(crate) fn is_void(&self) -> bool {
+        self.claimed.as_ref().is_some_and(|part| part.void)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Part {
     pub(crate) heading: &'static str,
     pub(crate) note: Text,
-    /// Whether none of it can be relied on, so that none of it may look like good news.
+    /// Whether it failed verification.
     pub(crate) void: bool,
     pub(crate) tiles: Vec<Tile>,
     pub(crate) sections: Vec<Section>,

@@ -49,7 +49,7 @@ impl Report {
                 p { (self.verdict.detail) }
             }
         };
-        let void = self.claimed.as_ref().is_some_and(|part| part.void);
+        let void = self.is_void();
         html! {
             article.awr.tainted[void] {
                 @if tone == Tone::Bad { (verdict) }

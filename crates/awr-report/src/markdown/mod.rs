@@ -17,9 +17,9 @@ impl Report {
     /// GitHub Markdown of at most 60,000 bytes. Lists and texts are cut to fit, failures last, and
     /// each cut is marked.
     pub fn markdown(&self) -> String {
-        let mut text = String::new();
+        let (mut text, void) = (String::new(), self.is_void());
         for (rows, characters) in ROOM {
-            text = Writer { out: String::new(), rows, characters, void: false }.report(self);
+            text = Writer { out: String::new(), rows, characters, void }.report(self);
             if text.len() <= MAX_BYTES {
                 break;
             }
@@ -60,7 +60,6 @@ impl Writer {
     }
 
     fn part(&mut self, part: &Part) {
-        self.void = part.void;
         self.paragraph(&format!("### {}\n\n{}", part.heading, part.note.as_str()));
         let mut rows = [const { String::new() }; 4];
         for tile in &part.tiles {
@@ -71,11 +70,11 @@ impl Writer {
             }
         }
         self.paragraph(&rows.map(|row| row + "|\n").concat());
-        part.sections.iter().for_each(|section| self.section(section));
+        part.sections.iter().for_each(|section| self.section(section, part.void));
     }
 
-    /// A comment should be short until it is asked for more, so only the verified part is open.
-    fn section(&mut self, section: &Section) {
+    /// A comment should be short until it is asked for more, so long lists start folded.
+    fn section(&mut self, section: &Section, void: bool) {
         let tally = section.tally.as_ref().map(|tally| format!(": {}", tally.as_str()));
         let (title, tally) = (section.title, tally.unwrap_or_default());
         if section.blocks.is_empty() {
@@ -83,7 +82,7 @@ impl Writer {
         }
         let long =
             section.blocks.iter().any(|b| matches!(b, Block::List(_, rows) if rows.len() > 3));
-        let folded = self.void || long || section.layout == Layout::Folded;
+        let folded = void || long || section.layout == Layout::Folded;
         let open = if folded { "" } else { " open" };
         self.paragraph(&format!("<details{open}><summary><b>{title}</b>{tally}</summary>"));
         section.blocks.iter().for_each(|block| self.paragraph(&self.block(block)));

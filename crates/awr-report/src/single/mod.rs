@@ -7,14 +7,14 @@ mod result;
 mod review;
 mod verified;
 
-use awr_model::receipt::Receipt;
+use awr_model::receipt::{Cost, Money, Receipt};
 use awr_model::{Claims, REVIEW_EXTENSION, Value, Verification};
 
 use crate::figures::{duration, millis, moment, money};
 use crate::standing::Standing;
 use crate::text::{clipped, name, spaced};
 use crate::view::{Badge, Part, Report, Tile, Tone};
-use names::Citations;
+use names::{Citations, tally};
 
 /// A longer request is cut short in the title, and given whole below it.
 const TITLE_CHARACTERS: usize = 160;
@@ -79,22 +79,34 @@ fn claimed(
 }
 
 fn tiles(receipt: &Receipt) -> Vec<Tile> {
-    let (actor, cost, times) = (&receipt.actor, &receipt.cost, &receipt.timestamps);
+    let (actor, authority, times) = (&receipt.actor, &receipt.authority, &receipt.timestamps);
     let plain = |text: String| Badge::new(Tone::Plain, text);
     let acceptance = receipt.outcome.acceptance.as_ref().map_or_else(
         || "No acceptance recorded".into(),
         |acceptance| format!("Acceptance: {}", spaced(acceptance.status.as_str())),
     );
-    let spent = money(cost.total, &cost.currency);
-    let limit = receipt.authority.scope.spend_limit.as_ref().map_or_else(
-        || "No limit stated".into(),
-        |limit| format!("Limit {}", money(limit.amount, &limit.currency)),
-    );
+    let verification = &receipt.verification;
+    let checks = tally(verification.checks.iter().map(|check| check.status.as_str()));
+    let checks = checks.unwrap_or_else(|| "None recorded".into());
+    let mode = format!("Mode: {}", authority.mode);
     let took = duration(millis(&times.completed_at) - millis(&times.started_at));
     vec![
         Tile::new("Outcome", Badge::of(receipt.outcome.status.as_str()), acceptance),
+        Tile::new("Checks", Badge::of(verification.status.as_str()), checks),
+        Tile::new("Authority", Badge::of(authority.status.as_str()), mode),
         Tile::new("Actor", plain(clipped(&name(&actor.id), 60)), actor.r#type),
-        Tile::new("Cost", plain(spent), limit),
+        spending(&receipt.cost, authority.scope.spend_limit.as_ref()),
         Tile::new("Took", plain(took), format_args!("Ended {}", moment(&times.completed_at))),
     ]
+}
+
+/// Validation lets a cost exceed its own limit, so the report must point it out.
+fn spending(cost: &Cost, limit: Option<&Money>) -> Tile {
+    let over = limit.is_some_and(|it| it.currency == cost.currency && cost.total > it.amount);
+    let (tone, lead) = if over { (Tone::Bad, "Over its limit of") } else { (Tone::Plain, "Limit") };
+    let detail = limit.map_or_else(
+        || "No limit stated".into(),
+        |limit| format!("{lead} {}", money(limit.amount, &limit.currency)),
+    );
+    Tile::new("Cost", Badge::new(tone, money(cost.total, &cost.currency)), detail)
 }

@@ -64,7 +64,10 @@ impl<'a> Citations<'a> {
     }
 
     pub(super) fn evidence(&self, ids: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
-        let cite = |id: &str| format!("{} [{}]", brief(self.evidence.get(id)), name(id));
+        let cite = |id: &str| match brief(self.evidence.get(id)) {
+            summary if summary.split([' ', ';', ':']).next() == Some(id) => summary,
+            summary => format!("{summary} [{}]", name(id)),
+        };
         ids.into_iter().map(|id| cite(id.as_ref())).collect()
     }
 

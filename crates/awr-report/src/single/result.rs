@@ -47,7 +47,7 @@ pub(super) fn ladder(root: Value<'_>, claims: Claims) -> Section {
             ClaimLevel::Observed => "Another system saw an effect",
             ClaimLevel::Checked => "A named verifier passed it",
             ClaimLevel::Accepted => "A person accepted it",
-            ClaimLevel::OutcomeObserved => "The result was measured",
+            ClaimLevel::OutcomeObserved => "Measured afterwards",
         },
         supported: level <= highest,
         claimed: claims.claim_level == Some(level),
@@ -56,9 +56,9 @@ pub(super) fn ladder(root: Value<'_>, claims: Claims) -> Section {
     let lacks =
         next.zip(schema::check(root, Scope::First).ok()).map(|(next, root)| next.lacks(root));
     let lacks: String = each(&lacks).map(|issue| format!(" {}", issue.problem())).collect();
-    let claim = claims.claim_level.map_or("no level".into(), |level| spaced(level.as_str()));
+    let claim = claims.claim_level.map_or("none".into(), |level| spaced(level.as_str()));
     Section::new("Claim ladder")
-        .tally(Some(format!("claims {claim} · records support {}", spaced(highest.as_str()))))
+        .tally(Some(format!("claimed: {claim} · supported: {}", spaced(highest.as_str()))))
         .block(Block::Ladder(rungs.into()))
         .note(format!("Support is the receipt's own word: a name in it is only typed text.{lacks}"))
 }
@@ -71,7 +71,7 @@ pub(super) fn criteria(receipt: &Receipt, cited: &Citations<'_>) -> Section {
     let items = criteria.clone().map(|criterion| {
         let result = results.get(&criterion.id);
         let aside = joined([
-            Some(name(&criterion.id)),
+            Some(format!("id: {}", name(&criterion.id))),
             (criterion.required == Some(false)).then(|| "optional".into()),
             criterion.source.map(|source| spaced(source.as_str())),
             confidence(result.and_then(|result| result.confidence)),
@@ -126,10 +126,10 @@ pub(super) fn checks(verification: &Verification, cited: &Citations<'_>) -> Sect
             format!("{} · {}", actor(&verifier.actor), spaced(verifier.evidence_source.as_str()))
         });
         let criteria = each(&check.criterion_ids).map(|id| name(id)).collect::<Vec<_>>().join(", ");
-        let tests = (!criteria.is_empty()).then(|| format!("tests {criteria}"));
+        let tests = (!criteria.is_empty()).then(|| format!("criteria: {criteria}"));
         Item::new(&check.name)
             .status(check.status.as_str())
-            .aside(joined([Some(name(&check.id)), tests]))
+            .aside(joined([Some(format!("id: {}", name(&check.id))), tests]))
             .with("Details", &check.details)
             .with("Method", &check.method)
             .with("Verifier", by)

@@ -58,7 +58,8 @@ fn criterion(record: Value<'_>, sources: &HashMap<&str, &str>, cited: &Citations
         Line::from(line).uri(place.str("href"))
     });
     let check = linked(record, ["source_note"]).badge(Badge::of(text(record, "source_check")));
-    let item = Item::new(title).aside(joined([Some(name(id)), texts(record, ["group"])]));
+    let item = Item::new(title)
+        .aside(joined([Some(format!("id: {}", name(id))), texts(record, ["group"])]));
     let lenses = record.get("lenses");
     let evidence = LENSES.iter().filter_map(|lens| lenses?.get(lens));
     let mut evidence: Vec<_> =

@@ -84,18 +84,19 @@ fn signatures(integrity: &Integrity) -> Tile {
 
 fn trust(integrity: &Integrity) -> Tile {
     let all = &integrity.signatures;
-    let any = |standing| all.iter().any(|s| Standing::of_signature(s) == standing);
+    let first = |standing| all.iter().find(|s| Standing::of_signature(s) == standing);
     let (tone, state, detail) = if all.is_empty() {
         (Tone::Open, "none", "There is no signer to trust")
     } else if integrity.content.state.is_failure() {
         (Tone::Bad, "none", "Nobody vouches for this content")
-    } else if any(Standing::Trusted) {
-        (Tone::Good, "trusted", "The trust policy accepts the signer")
+    } else if let Some(trusted) = first(Standing::Trusted) {
+        let key = format!("Key {}", clipped(&name(&trusted.key_id), 24));
+        return Tile::new("Trust", Badge::new(Tone::Good, "trusted"), key);
     } else if all.iter().all(|s| s.trust_state == TrustState::NotEvaluated) {
         (Tone::Open, "not evaluated", "No trust policy was given")
     } else if all.iter().any(|s| s.trust_state == TrustState::Trusted) {
         (Tone::Open, "custody only", "No trusted signer endorses the claims")
-    } else if any(Standing::Untrusted) {
+    } else if first(Standing::Untrusted).is_some() {
         (Tone::Bad, "untrusted", "The trust policy refuses the signer")
     } else {
         (Tone::Open, "unknown", "The trust policy does not know the signer")

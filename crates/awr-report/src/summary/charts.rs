@@ -16,6 +16,7 @@ const MAX_COLUMNS: i64 = 120;
 /// A chart's other rows are added up in one.
 const MAX_BARS: usize = 200;
 const LATEST: usize = 10;
+const COUNT_AND_COST: &str = "receipts, and what they cost";
 /// The currencies that one line names.
 const CURRENCIES_A_LINE: usize = 3;
 
@@ -91,7 +92,7 @@ fn plain(text: &str) -> Badge {
 
 pub(super) fn proof(all: &[Work]) -> Section {
     let chart = shares(all, |work| Reverse(work.standing), |standing| standing.0.badge());
-    Section::new("Proof of the receipts counted").block(chart)
+    Section::new("The receipts counted, by their proof").block(chart)
 }
 
 pub(super) fn claimed(all: &[Work]) -> Part {
@@ -109,14 +110,10 @@ pub(super) fn claimed(all: &[Work]) -> Part {
     let sections = vec![
         by_day(&days),
         half("By outcome").block(shares(all, |w| w.outcome, |status| Badge::of(status.as_str()))),
-        half("Cost by currency").block(bars(currencies, spent)),
+        half("Cost by currency").tally(Some(COUNT_AND_COST)).block(bars(currencies, spent)),
         half("By claim level stated").block(shares(all, |work| work.claimed, level)),
-        half("By claim level that the records support").block(shares(
-            all,
-            |work| Some(work.supported),
-            level,
-        )),
-        Section::new("By actor").block(bars(actors, spent)),
+        half("By claim level supported").block(shares(all, |work| Some(work.supported), level)),
+        Section::new("By actor").tally(Some(COUNT_AND_COST)).block(bars(actors, spent)),
         latest(all),
         Section::new("Each day")
             .layout(Layout::Folded)

@@ -132,16 +132,16 @@ impl Summary {
         );
         let tiles = vec![
             Tile::new("Counted", Badge::new(Tone::Plain, count(all)), repeats),
-            Tile::new("Failed", failed, "Invalid, altered or badly signed"),
-            share("Signed", self.at_least(Standing::Signed), "A signature verified"),
-            share("Trusted", self.at_least(Standing::Trusted), "The trust policy accepts it"),
+            Tile::new("Left out", failed, "Invalid, altered or badly signed"),
+            share("Signed", self.at_least(Standing::Signed), "With a verified signature"),
+            share("Trusted", self.at_least(Standing::Trusted), "With a trusted signer"),
         ];
         let refusals = self.refusals.iter().map(|refusal| {
             let item = Item::new(&refusal.origin).badge(refusal.standing.badge());
             item.aside(Some(refusal.reason.clone()))
         });
         let mut left_out =
-            Section::new("Left out").tally(self.failure_tally()).list(None, refusals);
+            Section::new("Failures").tally(self.failure_tally()).list(None, refusals);
         if self.refusals.len() < self.failed() {
             left_out = left_out.note(format!("The first {MAX_REFUSALS} of each kind are listed."));
         }
