@@ -11,7 +11,8 @@ use support::*;
 
 const MARKUP: &[&str] = &[
     "</p></title></details><script>alert(1)</script><img src=x>\"'&amp;",
-    "**a** _b_ ~~c~~ `d` ``e`` [f](https://g.example) ![h](i) <j@k.example> [^l] \\",
+    "**a** _b_ ~~c~~ `d` ``e`` [^l] \\",
+    "[f](https://g.example) ![h](i) <j@k.example>",
     "a | b\n\n# c\n> d\n- e\n1. f\n```\n---\n    g\n| h |\n|---|",
     "@team #12 GH-3 :tada: $x$ www.a.example https://b.example `@a|b`\\",
     "\u{1b}[2J\u{0}\u{7}\u{85}\u{202e}\u{2028}\r\u{feff}",
@@ -103,7 +104,7 @@ fn markup_in_any_string_adds_no_element() {
 
 #[test]
 fn markdown_shows_the_very_words() {
-    for text in &MARKUP[..4] {
+    for text in &MARKUP[..5] {
         let mut receipt = fixture("minimal.json");
         receipt["outcome"]["summary"] = json!(text);
         let markdown = report(&receipt).markdown();

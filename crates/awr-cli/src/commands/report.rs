@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use awr_model::{Scope, Verifier};
+use awr_model::{Scope, TextError, Validation, Verification, Verifier};
 use awr_report::{Entry, Report, Summary};
 
 use crate::exit::{Exit, Failure};
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, Origin};
 use crate::terminal::{counted, path_text};
-use crate::{keys, output};
+use crate::{keys, output, policy_file};
 
 const EXIT_CODES: &str = "\
-Exit codes (a report is written with 0, 1 and 2, unless no receipt was found):
+Exit codes (a report is written with 0, 1 and 2, unless there was nothing to read):
   64  a usage error, or an unreadable key or trust file
    1  a receipt is unreadable or invalid; or no receipt was found
    2  a content hash or a signature does not hold
@@ -27,6 +27,10 @@ pub(super) struct Args {
     /// A JWKS file; each signature is checked with the key whose kid is its key_id
     #[arg(long, value_name = "JWKS")]
     keys: Option<PathBuf>,
+
+    /// A policy file, whose signers are the keys and say which are trusted
+    #[arg(long, value_name = "FILE", conflicts_with = "keys")]
+    trust: Option<PathBuf>,
 
     /// What to write [default: markdown if --output ends in .md, else html]
     #[arg(long)]
@@ -55,7 +59,7 @@ enum Format {
 struct Findings {
     summary: Summary,
     /// The page of the first receipt to be verified, in case it is the only one.
-    first: OnceLock<Report>,
+    first: OnceLock<Result<Report, Failure>>,
     exits: Vec<Exit>,
     files: Vec<Arc<Path>>,
 }
@@ -66,7 +70,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         return Err(Failure::new(Exit::Invalid, "no receipt was found"));
     };
     args.spare(&found.files)?;
-    let report = found.first.take().filter(|_| found.exits.len() == 1);
+    let report = found.first.take().filter(|_| found.exits.len() == 1).transpose()?;
     let report = report.unwrap_or_else(|| found.summary.report());
     let text = match args.format() {
         Format::Html => report.html(),
@@ -76,20 +80,31 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if exit != Exit::Success {
         let failed = found.exits.iter().filter(|exit| **exit != Exit::Success).count();
         let failed = counted(failed, "receipt");
-        output::note(format_args!("{failed} failed verification; the report says why"));
+        output::note(format_args!(
+            "{failed} failed verification; the report says why, and so does awr-verify"
+        ));
     }
     written.map_or_else(|failure| failure.at_least(exit), |()| Ok(exit))
+}
+
+/// A file that cannot be opened is most likely a slip of the hand, and gets no page.
+fn page(origin: &Origin, verification: &Verification<'_>) -> Result<Report, Failure> {
+    match verification.validation() {
+        Validation::Unreadable(error @ TextError::Io(_)) => Err(Failure::invalid(origin, error)),
+        _ => Ok(Report::of(verification)),
+    }
 }
 
 impl Args {
     fn verifier(&self) -> Result<Verifier, Failure> {
         // A summary shows one issue of each receipt, so it need not look for more.
         let scope = if self.inputs.single().is_some() { Scope::All } else { Scope::First };
-        let verifier = Verifier::new().scope(scope);
-        Ok(match &self.keys {
-            Some(path) => verifier.keys(keys::key_set(path)?),
-            None => verifier,
-        })
+        let verifier = match (&self.keys, &self.trust) {
+            (Some(path), _) => Verifier::new().keys(keys::key_set(path)?),
+            (_, Some(path)) => policy_file::load(path)?.verifier(),
+            _ => Verifier::new(),
+        };
+        Ok(verifier.scope(scope))
     }
 
     fn format(&self) -> Format {
@@ -106,8 +121,12 @@ impl Args {
             verifier,
             &progress,
             |origin, verification| {
-                first.get_or_init(|| Report::of(verification));
-                (Entry::of(origin, verification), Exit::of(verification, false), origin.path.clone())
+                first.get_or_init(|| page(origin, verification));
+                (
+                    Entry::of(origin, verification),
+                    Exit::of(verification, false),
+                    origin.path.clone(),
+                )
             },
             |results| {
                 for (entry, exit, file) in results {

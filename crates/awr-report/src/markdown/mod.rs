@@ -12,14 +12,16 @@ const MAX_BYTES: usize = 60_000;
 const ROOM: [(usize, usize); 6] = [(50, 600), (25, 300), (12, 200), (5, 120), (2, 80), (1, 40)];
 /// The blocks of a full bar.
 const BAR_WIDTH: usize = 20;
+/// Of each part. The rest show their tallies.
+const OPEN_SECTIONS: usize = 2;
 
 impl Report {
     /// GitHub Markdown of at most 60,000 bytes. Lists and texts are cut to fit, failures last, and
     /// each cut is marked.
     pub fn markdown(&self) -> String {
-        let (mut text, void) = (String::new(), self.is_void());
+        let (mut text, ticks) = (String::new(), !self.is_void());
         for (rows, characters) in ROOM {
-            text = Writer { out: String::new(), rows, characters, void }.report(self);
+            text = Writer { out: String::new(), rows, characters, ticks }.report(self);
             if text.len() <= MAX_BYTES {
                 break;
             }
@@ -32,7 +34,8 @@ struct Writer {
     out: String,
     rows: usize,
     characters: usize,
-    void: bool,
+    /// Whether good news gets a tick, which is kept for what was verified.
+    ticks: bool,
 }
 
 impl Writer {
@@ -48,6 +51,7 @@ impl Writer {
         });
         self.paragraph(&self.text(&report.subtitle));
         self.part(&report.verified);
+        self.ticks = false;
         report.claimed.iter().for_each(|part| self.part(part));
         self.out.pop();
         self.out
@@ -70,20 +74,20 @@ impl Writer {
             }
         }
         self.paragraph(&rows.map(|row| row + "|\n").concat());
-        part.sections.iter().for_each(|section| self.section(section, part.void));
+        for (index, section) in part.sections.iter().enumerate() {
+            // A comment should be short until it is asked for more.
+            let wanted = index < OPEN_SECTIONS && section.layout != Layout::Folded;
+            self.section(section, wanted && !part.void);
+        }
     }
 
-    /// A comment should be short until it is asked for more, so long lists start folded.
-    fn section(&mut self, section: &Section, void: bool) {
-        let tally = section.tally.as_ref().map(|tally| format!(": {}", tally.as_str()));
+    fn section(&mut self, section: &Section, open: bool) {
+        let tally = section.tally.as_ref().map(|tally| format!(" — {}", tally.as_str()));
         let (title, tally) = (section.title, tally.unwrap_or_default());
         if section.blocks.is_empty() {
             return self.paragraph(&format!("**{title}**{tally}"));
         }
-        let long =
-            section.blocks.iter().any(|b| matches!(b, Block::List(_, rows) if rows.len() > 3));
-        let folded = void || long || section.layout == Layout::Folded;
-        let open = if folded { "" } else { " open" };
+        let open = if open { " open" } else { "" };
         self.paragraph(&format!("<details{open}><summary><b>{title}</b>{tally}</summary>"));
         section.blocks.iter().for_each(|block| self.paragraph(&self.block(block)));
         self.paragraph("</details>");
@@ -184,8 +188,8 @@ impl Writer {
     fn sign(&self, tone: Tone) -> &'static str {
         match tone {
             Tone::Bad => "❌ ",
-            Tone::Open if !self.void => "⚠️ ",
-            Tone::Good if !self.void => "✅ ",
+            Tone::Open => "⚠️ ",
+            Tone::Good if self.ticks => "✅ ",
             _ => "",
         }
     }

@@ -53,15 +53,14 @@ pub(super) fn timeline(receipt: &Receipt) -> Section {
 }
 
 pub(super) fn trajectory(receipt: &Receipt, cited: &Citations<'_>) -> Section {
-    let steps = each(&receipt.trajectory);
-    let items = steps.clone().map(|step| {
+    let items = each(&receipt.trajectory).map(|step| {
         let trigger = step.trigger.map(|trigger| format!("trigger: {trigger}"));
         Item::new(&step.summary)
             .status(step.kind.as_str())
             .aside(joined([step.occurred_at.as_ref().map(moment), trigger]))
             .with("Evidence", cited.evidence(each(&step.evidence_ids)))
     });
-    folded("Turns that the work took", counted(steps.len(), "turn"), items)
+    folded("Turns that the work took", items)
 }
 
 pub(super) fn interventions(receipt: &Receipt, cited: &Citations<'_>) -> Section {
@@ -80,7 +79,8 @@ pub(super) fn interventions(receipt: &Receipt, cited: &Citations<'_>) -> Section
 
 pub(super) fn cost(cost: &Cost) -> Section {
     let priced = |amount| money(amount, &cost.currency);
-    let estimated = (cost.estimated == Some(true)).then(|| "estimated".into());
+    let known = cost.currency != Cost::UNKNOWN_CURRENCY;
+    let estimated = (known && cost.estimated == Some(true)).then(|| "estimated".into());
     let parts = each(&cost.components).filter_map(|part| {
         joined([
             Some(format!("{}: {}", part.category, priced(part.amount))),
@@ -133,7 +133,7 @@ pub(super) fn artifacts(receipt: &Receipt) -> Section {
             .with("At", [reference(&artifact.r#ref)])
             .with("Digest", digest(&artifact.digest))
     });
-    folded("Artifacts", counted(receipt.artifacts.len(), "artifact"), items)
+    folded("Artifacts", items)
 }
 
 pub(super) fn evidence(receipt: &Receipt) -> Section {
@@ -145,7 +145,7 @@ pub(super) fn evidence(receipt: &Receipt) -> Section {
             .with("Digest", digest(&evidence.digest));
         Item { excerpt: evidence.excerpt.as_ref().map(Into::into), ..item }
     });
-    folded("Evidence", counted(receipt.evidence.len(), "record"), items)
+    folded("Evidence", items)
 }
 
 pub(super) fn provenance(receipt: &Receipt) -> Section {
@@ -157,11 +157,12 @@ pub(super) fn provenance(receipt: &Receipt) -> Section {
             .aside(joined([by, confidence(value.confidence)]))
             .with("Method", &value.method)
     });
-    folded("Provenance", counted(items.len(), "value"), items)
+    folded("Provenance", items)
 }
 
 /// A list for the reader who wants it; nothing if it is empty.
-fn folded(title: &'static str, tally: String, items: impl Iterator<Item = Item>) -> Section {
+fn folded(title: &'static str, items: impl ExactSizeIterator<Item = Item>) -> Section {
+    let tally = counted(items.len(), "record");
     let section = Section::new(title).layout(Layout::Folded).list(None, items);
     if section.blocks.is_empty() { section } else { section.tally(Some(tally)) }
 }
