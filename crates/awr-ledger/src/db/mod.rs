@@ -1,0 +1,84 @@
+//! The database under the ledger. All that differs between SQLite and PostgreSQL is in here.
+
+mod connection;
+mod dialect;
+mod file;
+mod location;
+mod migrate;
+mod sql;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use connection::Connection;
+pub(crate) use dialect::Dialect;
+use file::DatabaseFile;
+pub use location::{Location, Missing};
+pub(crate) use sql::{Arg, Sql, sql};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::{AnyPool, ConnectOptions as _, Connection as _, Executor as _};
+
+use crate::Error;
+
+/// How long a request waits for a connection before it is told to try again.
+const PATIENCE: Duration = Duration::from_secs(5);
+const READERS: u32 = 8;
+
+/// Reads and writes have pools of their own, so that neither starves the other.
+#[derive(Clone)]
+pub(crate) struct Database {
+    pub(crate) dialect: Dialect,
+    readers: AnyPool,
+    writers: AnyPool,
+    file: Option<Arc<DatabaseFile>>,
+}
+
+impl Database {
+    pub(crate) async fn open(location: &Location, missing: Missing) -> Result<Self, Error> {
+        sqlx::any::install_default_drivers();
+        let (dialect, url, file) = match location {
+            Location::Postgres(url) => (Dialect::Postgres, url.clone(), None),
+            Location::Sqlite(path) => {
+                let file = DatabaseFile::open(path, missing)?;
+                (Dialect::Sqlite, file.url(), Some(Arc::new(file)))
+            }
+        };
+        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
+        // A pool would hide the reason for a failed connection behind its timeout.
+        let connecting = tokio::time::timeout(PATIENCE * 2, options.connect()).await;
+        let mut first = connecting.map_err(|_| Error::storage("the database does not answer"))??;
+        migrate::run(&mut first, dialect).await?;
+        first.close().await?;
+
+        let pool = |size| {
+            AnyPoolOptions::new()
+                .max_connections(size)
+                .acquire_timeout(PATIENCE)
+                .test_before_acquire(dialect == Dialect::Postgres)
+                .after_connect(move |connection, _| {
+                    Box::pin(async move { connection.execute(dialect.settings()).await.map(drop) })
+                })
+                .connect_lazy_with(options.clone())
+        };
+        Ok(Self { dialect, readers: pool(READERS), writers: pool(dialect.writers()), file })
+    }
+
+    pub(crate) async fn read(&self) -> Result<Connection, Error> {
+        self.connect(&self.readers).await
+    }
+
+    /// A transaction, which is rolled back unless it is committed.
+    pub(crate) async fn write(&self) -> Result<Connection, Error> {
+        self.connect(&self.writers).await?.begin().await
+    }
+
+    async fn connect(&self, pool: &AnyPool) -> Result<Connection, Error> {
+        self.file.as_deref().map_or(Ok(()), DatabaseFile::check)?;
+        Ok(Connection::new(pool.acquire().await?, self.dialect, self.file.clone()))
+    }
+
+    pub(crate) async fn close(&self) {
+        self.readers.close().await;
+        self.writers.close().await;
+    }
+}

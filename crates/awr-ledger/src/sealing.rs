@@ -1,0 +1,91 @@
+//! The keys with which the ledger vouches for custody.
+
+use awr_model::sig::{Attests, Header, signature};
+use awr_model::{Digest, PublicKey, SigningKey};
+use zeroize::Zeroizing;
+
+use crate::db::{Connection, sql};
+use crate::{Error, Ledger, Time, secret};
+
+/// The public half of a sealing key.
+#[derive(Debug, Clone)]
+pub struct SealingKey {
+    /// The `key_id` in its seals: its RFC 7638 thumbprint.
+    pub id: String,
+    /// The key.
+    pub public: PublicKey,
+    /// When it was made.
+    pub created_at: Time,
+    /// Whether a later key has taken its place.
+    pub retired: bool,
+}
+
+/// The current key, as one transaction sees it.
+pub(crate) struct Sealer {
+    key: SigningKey,
+    id: String,
+}
+
+impl Sealer {
+    pub(crate) async fn current(transaction: &mut Connection) -> Result<Self, Error> {
+        let select = sql("SELECT seed FROM sealing_keys ORDER BY number DESC LIMIT 1");
+        let (seed,): (Vec<u8>,) = transaction.one(select).await?;
+        let key = SigningKey::from_seed(Zeroizing::new(seed)[..].try_into().map_err(Error::storage)?);
+        Ok(Self { id: key.public_key().thumbprint(), key })
+    }
+
+    /// A signature over `hash`, as JSON.
+    pub(crate) fn seal(&self, hash: &Digest, signed_at: &str) -> Result<String, Error> {
+        let (signed_at, attests) = (Some(signed_at), Some(Attests::Ingested));
+        let header = Header { signed_at, attests, ..Header::new(&self.id) };
+        Ok(signature(hash, &self.key, &header).map_err(Error::storage)?.text().to_owned())
+    }
+}
+
+impl Ledger {
+    /// Every sealing key, oldest first.
+    ///
+    /// # Errors
+    /// The database failed.
+    pub async fn sealing_keys(&self) -> Result<Vec<SealingKey>, Error> {
+        let select = sql("SELECT public, created_at FROM sealing_keys ORDER BY number");
+        let rows: Vec<(Vec<u8>, i64)> = self.database.read().await?.all(select).await?;
+        let read = |(index, (public, created_at)): (usize, &(Vec<u8>, i64))| {
+            let public = public[..].try_into().map_err(Error::storage)?;
+            let public = PublicKey::from_bytes(public).map_err(Error::storage)?;
+            let (created_at, retired) = (Time(*created_at), index + 1 < rows.len());
+            Ok(SealingKey { id: public.thumbprint(), public, created_at, retired })
+        };
+        rows.iter().enumerate().map(read).collect()
+    }
+
+    /// Makes a new sealing key, erases the secret of the one before, and returns the new id.
+    /// Running servers use it from their next commit.
+    ///
+    /// # Errors
+    /// The database failed.
+    pub async fn rotate_sealing_key(&self) -> Result<String, Error> {
+        let seed = secret::random()?;
+        let public = SigningKey::from_seed(&seed).public_key();
+        let insert = sql("INSERT INTO sealing_keys SELECT MAX(number) + 1, ?, ?, ? FROM sealing_keys");
+        self.change([
+            self.database.dialect.lock_administration(),
+            sql("UPDATE sealing_keys SET seed = NULL"),
+            insert.bind(public.as_bytes().to_vec()).bind(seed.to_vec()).bind(Time::now().0),
+        ])
+        .await?;
+        Ok(public.thumbprint())
+    }
+
+    pub(crate) async fn ensure_sealing_key(&self) -> Result<(), Error> {
+        if !self.sealing_keys().await?.is_empty() {
+            return Ok(());
+        }
+        let seed = secret::random()?;
+        let insert = sql("INSERT INTO sealing_keys VALUES (1, ?, ?, ?) ON CONFLICT DO NOTHING")
+            .bind(SigningKey::from_seed(&seed).public_key().as_bytes().to_vec())
+            .bind(seed.to_vec())
+            .bind(Time::now().0);
+        self.change([insert]).await.map(drop)
+    }
+}

@@ -1,0 +1,106 @@
+//! Workspaces and their quotas.
+
+use awr_model::jcs::Printable;
+
+use crate::db::{Connection, sql};
+use crate::secret::new_id;
+use crate::{Error, Ledger, Time};
+
+const MAX_NAME_CHARACTERS: usize = 64;
+/// A receipt's place has its workspace's number above this many bits of position.
+const POSITION_BITS: u32 = 40;
+
+/// A workspace. Every read and write takes one, and reaches nothing outside it.
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    pub(crate) number: i64,
+    /// Its UUID.
+    pub id: String,
+    /// The name that administrators know it by.
+    pub name: String,
+}
+
+/// How full a workspace is.
+#[derive(Debug, Clone, Copy)]
+pub struct Usage {
+    /// The receipts that it holds.
+    pub receipts: i64,
+    /// The most that it may hold.
+    pub quota: Option<i64>,
+}
+
+impl Workspace {
+    /// The place of the receipt at `position`, which a client may have made up.
+    pub(crate) fn place(&self, position: i64) -> i64 {
+        (self.number << POSITION_BITS) + position.clamp(0, (1 << POSITION_BITS) - 1)
+    }
+
+    /// Makes every other writer to this workspace, in any process, wait for `transaction`.
+    pub(crate) async fn lock(&self, transaction: &mut Connection) -> Result<Usage, Error> {
+        let select = sql("SELECT receipts, quota FROM workspaces WHERE number = ?");
+        let select = select.push(transaction.dialect.for_update()).bind(self.number);
+        let (receipts, quota) = transaction.one(select).await?;
+        Ok(Usage { receipts, quota })
+    }
+}
+
+impl Ledger {
+    /// The workspace with this name.
+    ///
+    /// # Errors
+    /// There is none.
+    pub async fn workspace(&self, name: &str) -> Result<Workspace, Error> {
+        find(&mut self.database.read().await?, name).await?.ok_or(Error::NotFound("workspace"))
+    }
+
+    /// The workspace with this name, and whether this call made it.
+    ///
+    /// # Errors
+    /// The name is empty, long or unprintable.
+    pub async fn ensure_workspace(&self, name: &str) -> Result<(Workspace, bool), Error> {
+        let length = name.chars().count();
+        if !(1..=MAX_NAME_CHARACTERS).contains(&length) || name.chars().any(Printable::escapes) {
+            let rule = format!("a workspace's name is 1 to {MAX_NAME_CHARACTERS} printable characters");
+            return Err(Error::Invalid(rule));
+        }
+        let mut transaction = self.database.write().await?;
+        transaction.run(transaction.dialect.lock_administration()).await?;
+        if let Some(workspace) = find(&mut transaction, name).await? {
+            return Ok((workspace, false));
+        }
+        let next = sql("SELECT COALESCE(MAX(number), 0) + 1 FROM workspaces");
+        let (number,) = transaction.one(next).await?;
+        let id = new_id();
+        let insert = sql("INSERT INTO workspaces VALUES (?, ?, ?, NULL, 0, ?)");
+        transaction.run(insert.bind(number).bind(&*id).bind(name).bind(Time::now().0)).await?;
+        transaction.commit().await?;
+        Ok((Workspace { number, id, name: name.to_owned() }, true))
+    }
+
+    /// Every workspace, oldest first.
+    ///
+    /// # Errors
+    /// The database failed.
+    pub async fn workspaces(&self) -> Result<Vec<(Workspace, Usage)>, Error> {
+        let select = sql("SELECT number, id, name, receipts, quota FROM workspaces ORDER BY number");
+        let rows = self.database.read().await?.all(select).await?.into_iter();
+        let read = |(number, id, name, receipts, quota)| {
+            (Workspace { number, id, name }, Usage { receipts, quota })
+        };
+        Ok(rows.map(read).collect())
+    }
+
+    /// Sets the most receipts that `workspace` may hold, or lifts the limit.
+    ///
+    /// # Errors
+    /// The database failed.
+    pub async fn set_quota(&self, workspace: &Workspace, quota: Option<i64>) -> Result<(), Error> {
+        let update = sql("UPDATE workspaces SET quota = ? WHERE number = ?");
+        self.change([update.bind(quota).bind(workspace.number)]).await.map(drop)
+    }
+}
+
+async fn find(connection: &mut Connection, name: &str) -> Result<Option<Workspace>, Error> {
+    let select = sql("SELECT number, id, name FROM workspaces WHERE name = ?").bind(name);
+    Ok(connection.optional(select).await?.map(|(number, id, name)| Workspace { number, id, name }))
+}
