@@ -80,7 +80,11 @@ impl Ledger {
     ///
     /// # Errors
     /// The database failed.
-    pub async fn create_key(&self, workspace: &Workspace, scopes: &[Scope]) -> Result<String, Error> {
+    pub async fn create_key(
+        &self,
+        workspace: &Workspace,
+        scopes: &[Scope],
+    ) -> Result<String, Error> {
         let key = token("oxk_")?;
         let scopes: Vec<_> = scopes.iter().map(|scope| scope.as_str()).collect();
         let insert = sql("INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, NULL)")
@@ -113,8 +117,9 @@ impl Ledger {
     /// # Errors
     /// There is no such key.
     pub async fn revoke_key(&self, id_or_key: &str) -> Result<(), Error> {
-        let update =
-            sql("UPDATE api_keys SET revoked_at = COALESCE(revoked_at, ?) WHERE id = ? OR hash = ?");
+        let update = sql(
+            "UPDATE api_keys SET revoked_at = COALESCE(revoked_at, ?) WHERE id = ? OR hash = ?",
+        );
         let update = update.bind(Time::now().0).bind(as_id(id_or_key)).bind(hashed(id_or_key));
         (self.change([update]).await? > 0).then_some(()).ok_or(Error::NotFound("key"))
     }
@@ -146,7 +151,8 @@ impl Ledger {
     /// # Errors
     /// The database failed.
     pub async fn resume_session(&self, session: &str) -> Result<Option<Principal>, Error> {
-        let of_session = " AND k.id = (SELECT api_key FROM sessions WHERE hash = ? AND expires_at > ?)";
+        let of_session =
+            " AND k.id = (SELECT api_key FROM sessions WHERE hash = ? AND expires_at > ?)";
         let select = sql(PRINCIPALS).push(of_session);
         self.principal(select.bind(hashed(session)).bind(Time::now().0)).await
     }

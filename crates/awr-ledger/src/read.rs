@@ -6,7 +6,8 @@ use crate::db::{Connection, Sql, sql};
 use crate::secret::{as_id, hashed};
 use crate::{Abstract, Custody, Error, IdempotencyKey, Ledger, Time, Workspace};
 
-const STORED: &str = "SELECT r.id, r.idempotency_key, r.imported_at, r.digest, c.abstract, c.seal, c.body
+const STORED: &str =
+    "SELECT r.id, r.idempotency_key, r.imported_at, r.digest, c.abstract, c.seal, c.body
     FROM receipts r JOIN receipt_contents c ON c.place = r.place WHERE ";
 /// The places of one producer id, the one that reads give first.
 const REVISIONS: &str = "SELECT place FROM receipts WHERE workspace = ? AND external_digest = ?
@@ -80,9 +81,14 @@ impl Ledger {
     ///
     /// # Errors
     /// The database failed.
-    pub async fn receipts_after(&self, workspace: &Workspace, skip: i64) -> Result<Vec<Stored>, Error> {
+    pub async fn receipts_after(
+        &self,
+        workspace: &Workspace,
+        skip: i64,
+    ) -> Result<Vec<Stored>, Error> {
         let select = sql(STORED).push("r.place > ? AND r.place <= ? ORDER BY r.place");
-        let select = select.bind(workspace.place(skip)).bind(workspace.place(skip + STORED_AT_ONCE));
+        let select =
+            select.bind(workspace.place(skip)).bind(workspace.place(skip + STORED_AT_ONCE));
         stored(&mut self.database.read().await?, select).await
     }
 
@@ -90,7 +96,11 @@ impl Ledger {
     ///
     /// # Errors
     /// The database failed.
-    pub async fn digests(&self, workspace: &Workspace, mut each: impl FnMut(Digest)) -> Result<(), Error> {
+    pub async fn digests(
+        &self,
+        workspace: &Workspace,
+        mut each: impl FnMut(Digest),
+    ) -> Result<(), Error> {
         let mut connection = self.database.read().await?;
         for skip in (0..).map(|page| page * DIGESTS_AT_ONCE) {
             let select = sql("SELECT digest FROM receipts WHERE place > ? AND place <= ?")
@@ -107,21 +117,25 @@ impl Ledger {
 }
 
 async fn stored(connection: &mut Connection, select: Sql) -> Result<Vec<Stored>, Error> {
-    let read = |(receipt_id, key, time, digest, summary, seal, body): (_, _, _, _, String, _, _)| {
-        let custody = Custody {
-            receipt_id,
-            idempotency_key: IdempotencyKey(key),
-            imported_at: Time(time),
-            digest: Digest(digest).to_string(),
+    let read =
+        |(receipt_id, key, time, digest, summary, seal, body): (_, _, _, _, String, _, _)| {
+            let custody = Custody {
+                receipt_id,
+                idempotency_key: IdempotencyKey(key),
+                imported_at: Time(time),
+                digest: Digest(digest).to_string(),
+            };
+            let receipt = String::from_utf8(body).map_err(Error::storage)?;
+            Ok(Stored { custody, summary: serde_json::from_str(&summary)?, seal, receipt })
         };
-        let receipt = String::from_utf8(body).map_err(Error::storage)?;
-        Ok(Stored { custody, summary: serde_json::from_str(&summary)?, seal, receipt })
-    };
     connection.all(select).await?.into_iter().map(read).collect()
 }
 
 /// The receipts at `places`, in that order.
-pub(crate) async fn listed(connection: &mut Connection, places: &[i64]) -> Result<Vec<Listed>, Error> {
+pub(crate) async fn listed(
+    connection: &mut Connection,
+    places: &[i64],
+) -> Result<Vec<Listed>, Error> {
     if places.is_empty() {
         return Ok(Vec::new());
     }

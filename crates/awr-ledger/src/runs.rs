@@ -94,7 +94,9 @@ impl RunReport {
         } else if body.get("provider").is_some() {
             read(body)?
         } else {
-            return invalid("a run receipt has provider, protocol_version 2, or kind \"task.failed\"");
+            return invalid(
+                "a run receipt has provider, protocol_version 2, or kind \"task.failed\"",
+            );
         };
         Ok(Self { run_id: run_id.to_owned(), facts, body: body.source().to_owned() })
     }
@@ -133,13 +135,14 @@ impl Ledger {
         workspace: &Workspace,
         report: RunReport,
     ) -> Result<(RunReceipt, bool), Error> {
-        let insert = sql("INSERT INTO run_receipts VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
-            .bind(workspace.number)
-            .bind(&*report.run_id)
-            .bind(new_id())
-            .bind(serde_json::to_string(&report.facts)?)
-            .bind(report.body.into_bytes())
-            .bind(Time::now().0);
+        let insert =
+            sql("INSERT INTO run_receipts VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
+                .bind(workspace.number)
+                .bind(&*report.run_id)
+                .bind(new_id())
+                .bind(serde_json::to_string(&report.facts)?)
+                .bind(report.body.into_bytes())
+                .bind(Time::now().0);
         let new = self.change([insert]).await? > 0;
         let winner = sql(RUNS).push(" AND run_id = ?").bind(workspace.number).bind(report.run_id);
         Ok((RunReceipt::of(workspace, self.database.read().await?.one(winner).await?)?, new))
@@ -163,7 +166,8 @@ impl Ledger {
             .bind(&*cursor.before.1)
             .bind(RUNS_AT_ONCE);
         let rows = self.database.read().await?.all(select).await?.into_iter();
-        let runs: Vec<_> = rows.map(|row| RunReceipt::of(workspace, row)).collect::<Result<_, _>>()?;
+        let runs: Vec<_> =
+            rows.map(|row| RunReceipt::of(workspace, row)).collect::<Result<_, _>>()?;
         if let Some(last) = runs.last() {
             cursor.before = (last.created_at.0, last.id.clone());
         }

@@ -30,7 +30,8 @@ impl Sealer {
     pub(crate) async fn current(transaction: &mut Connection) -> Result<Self, Error> {
         let select = sql("SELECT seed FROM sealing_keys ORDER BY number DESC LIMIT 1");
         let (seed,): (Vec<u8>,) = transaction.one(select).await?;
-        let key = SigningKey::from_seed(Zeroizing::new(seed)[..].try_into().map_err(Error::storage)?);
+        let key =
+            SigningKey::from_seed(Zeroizing::new(seed)[..].try_into().map_err(Error::storage)?);
         Ok(Self { id: key.public_key().thumbprint(), key })
     }
 
@@ -59,22 +60,23 @@ impl Ledger {
         rows.iter().enumerate().map(read).collect()
     }
 
-    /// Makes a new sealing key, erases the secret of the one before, and returns the new id.
+    /// Makes a new sealing key, and erases the secret of the one before.
     /// Running servers use it from their next commit.
     ///
     /// # Errors
     /// The database failed.
-    pub async fn rotate_sealing_key(&self) -> Result<String, Error> {
+    pub async fn rotate_sealing_key(&self) -> Result<(), Error> {
         let seed = secret::random()?;
         let public = SigningKey::from_seed(&seed).public_key();
-        let insert = sql("INSERT INTO sealing_keys SELECT MAX(number) + 1, ?, ?, ? FROM sealing_keys");
+        let insert =
+            sql("INSERT INTO sealing_keys SELECT MAX(number) + 1, ?, ?, ? FROM sealing_keys");
         self.change([
             self.database.dialect.lock_administration(),
             sql("UPDATE sealing_keys SET seed = NULL"),
             insert.bind(public.as_bytes().to_vec()).bind(seed.to_vec()).bind(Time::now().0),
         ])
-        .await?;
-        Ok(public.thumbprint())
+        .await
+        .map(drop)
     }
 
     pub(crate) async fn ensure_sealing_key(&self) -> Result<(), Error> {

@@ -60,7 +60,8 @@ impl Ledger {
     pub async fn ensure_workspace(&self, name: &str) -> Result<(Workspace, bool), Error> {
         let length = name.chars().count();
         if !(1..=MAX_NAME_CHARACTERS).contains(&length) || name.chars().any(Printable::escapes) {
-            let rule = format!("a workspace's name is 1 to {MAX_NAME_CHARACTERS} printable characters");
+            let rule =
+                format!("a workspace's name is 1 to {MAX_NAME_CHARACTERS} printable characters");
             return Err(Error::Invalid(rule));
         }
         let mut transaction = self.database.write().await?;
@@ -82,7 +83,8 @@ impl Ledger {
     /// # Errors
     /// The database failed.
     pub async fn workspaces(&self) -> Result<Vec<(Workspace, Usage)>, Error> {
-        let select = sql("SELECT number, id, name, receipts, quota FROM workspaces ORDER BY number");
+        let select =
+            sql("SELECT number, id, name, receipts, quota FROM workspaces ORDER BY number");
         let rows = self.database.read().await?.all(select).await?.into_iter();
         let read = |(number, id, name, receipts, quota)| {
             (Workspace { number, id, name }, Usage { receipts, quota })

@@ -31,7 +31,9 @@ impl FromStr for Location {
         match text.split_once("://") {
             Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(text.to_owned())),
             None if !text.is_empty() => Ok(Self::Sqlite(text.into())),
-            _ => Err(Error::Invalid("the database must be a file's path or a postgres:// URL".into())),
+            _ => Err(Error::Invalid(
+                "the database must be a file's path or a postgres:// URL".into(),
+            )),
         }
     }
 }

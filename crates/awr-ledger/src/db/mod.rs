@@ -46,7 +46,8 @@ impl Database {
         let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
         // A pool would hide the reason for a failed connection behind its timeout.
         let connecting = tokio::time::timeout(PATIENCE * 2, options.connect()).await;
-        let mut first = connecting.map_err(|_| Error::storage("the database does not answer"))??;
+        let mut first =
+            connecting.map_err(|_| Error::storage("the database does not answer"))??;
         migrate::run(&mut first, dialect).await?;
         first.close().await?;
 

@@ -76,7 +76,8 @@ impl Entry {
     /// `custody` is another receipt's.
     pub fn with_custody(self, custody: Custody) -> Result<Self, Error> {
         let id = as_id(&custody.receipt_id).filter(|_| custody.digest == self.digest.to_string());
-        let id = id.ok_or_else(|| Error::Invalid("the custody record is not this receipt's".into()))?;
+        let id =
+            id.ok_or_else(|| Error::Invalid("the custody record is not this receipt's".into()))?;
         Ok(Self { key: custody.idempotency_key, earlier: Some((id, custody.imported_at)), ..self })
     }
 

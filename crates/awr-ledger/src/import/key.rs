@@ -22,7 +22,9 @@ impl TryFrom<String> for IdempotencyKey {
         if (1..=MAX_LENGTH).contains(&text.len()) && text.bytes().all(allowed) {
             return Ok(Self(text));
         }
-        Err(Error::Invalid(format!("an idempotency key is 1 to {MAX_LENGTH} of A-Z a-z 0-9 . _ : / - @")))
+        Err(Error::Invalid(format!(
+            "an idempotency key is 1 to {MAX_LENGTH} of A-Z a-z 0-9 . _ : / - @"
+        )))
     }
 }
 

@@ -9,7 +9,8 @@ use super::Terms;
 use crate::time::DAY_MILLIS;
 use crate::{Error, Time, Workspace};
 
-const FILTERS: [&str; 7] = ["outcome", "verification", "accepted", "actor", "claim", "since", "until"];
+const FILTERS: [&str; 7] =
+    ["outcome", "verification", "accepted", "actor", "claim", "since", "until"];
 /// Room for the longest producer id, and a bound on the terms of one search.
 const MAX_CHARACTERS: usize = 1024;
 

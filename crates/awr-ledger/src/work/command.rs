@@ -7,8 +7,8 @@ use super::{current, history};
 use crate::db::{Connection, sql};
 use crate::secret::new_id;
 use crate::{
-    Accepted, Completion, Error, ExecutionReceipt, IdempotencyKey, Ledger, NewTask, Task, TaskStatus,
-    Time, Workspace,
+    Accepted, Completion, Error, ExecutionReceipt, IdempotencyKey, Ledger, NewTask, Task,
+    TaskStatus, Time, Workspace,
 };
 
 impl Ledger {
@@ -26,7 +26,8 @@ impl Ledger {
             return Err(Error::Invalid("title must not be blank".into()));
         }
         dollars("estimated_cost_cents", new.estimated_cost_cents)?;
-        let mut command = Command::begin(self, workspace, key, ("task.created", None, &new)).await?;
+        let mut command =
+            Command::begin(self, workspace, key, ("task.created", None, &new)).await?;
         if let Some(earlier) = command.replay().await? {
             return Ok(earlier);
         }
@@ -134,12 +135,15 @@ impl<'a, T: Serialize> Command<'a, T> {
     }
 
     async fn replay(&mut self) -> Result<Option<Accepted>, Error> {
-        let select =
-            sql("SELECT digest, accepted FROM commands WHERE workspace = ? AND idempotency_key = ?");
+        let select = sql(
+            "SELECT digest, accepted FROM commands WHERE workspace = ? AND idempotency_key = ?",
+        );
         let select = select.bind(self.workspace.number).bind(&*self.key.0);
         match self.transaction.optional::<([u8; 32], String)>(select).await? {
             Some((digest, _)) if digest != self.digest.0 => Err(Error::KeyConflict),
-            Some((_, json)) => Ok(Some(Accepted { duplicate: true, ..serde_json::from_str(&json)? })),
+            Some((_, json)) => {
+                Ok(Some(Accepted { duplicate: true, ..serde_json::from_str(&json)? }))
+            }
             None => Ok(None),
         }
     }
@@ -168,13 +172,14 @@ impl<'a, T: Serialize> Command<'a, T> {
             occurred_at: task.updated_at,
             command: self.body,
         })?;
-        let save = sql("INSERT INTO tasks VALUES (?, ?, ?, ?, ?) ON CONFLICT (workspace, id) DO UPDATE
+        let save =
+            sql("INSERT INTO tasks VALUES (?, ?, ?, ?, ?) ON CONFLICT (workspace, id) DO UPDATE
             SET status = excluded.status, version = excluded.version, task = excluded.task")
-        .bind(self.workspace.number)
-        .bind(&*task.id)
-        .bind(task.status.as_str())
-        .bind(version)
-        .bind(serde_json::to_string(&task)?);
+            .bind(self.workspace.number)
+            .bind(&*task.id)
+            .bind(task.status.as_str())
+            .bind(version)
+            .bind(serde_json::to_string(&task)?);
         let accepted = Accepted {
             task_id: task.id.clone(),
             receipt_id: receipt.id.clone(),

@@ -21,8 +21,10 @@ impl Ledger {
         let (task, version) = current(&mut connection, workspace, id).await?;
         let history = history(&mut connection, workspace, &task.id).await?;
         let receipts = history.into_iter().map(|accepted| accepted.receipt).collect();
-        let concurrency =
-            Concurrency { expected_updated_at: task.updated_at, expected_aggregate_version: version };
+        let concurrency = Concurrency {
+            expected_updated_at: task.updated_at,
+            expected_aggregate_version: version,
+        };
         Ok(TaskState { task, concurrency, receipts })
     }
 

@@ -137,7 +137,12 @@ struct EntityRef {
 
 impl ExecutionReceipt {
     /// A receipt about the entity `ref_id`, with nothing optional set.
-    pub(super) fn about(id: String, (ref_type, ref_id): (&str, &str), intent: &str, at: Time) -> Self {
+    pub(super) fn about(
+        id: String,
+        (ref_type, ref_id): (&str, &str),
+        intent: &str,
+        at: Time,
+    ) -> Self {
         Self {
             id,
             receipt_type: ref_type.to_owned(),

@@ -1,0 +1,90 @@
+//! `awr-server serve`.
+
+use std::io::{self, IsTerminal as _};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use awr_ledger::Ledger;
+use tokio::net::TcpListener;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::filter::LevelFilter;
+
+use super::{DEFAULT_WORKSPACE, note};
+use crate::{app, http};
+
+/// Lines past this are dropped rather than hold up requests.
+const MAX_WAITING_LOG_LINES: usize = 16_384;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Where to listen; port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", env = "AWR_LISTEN", default_value = "127.0.0.1:8787")]
+    listen: String,
+    /// How long a client may take to send a head or a body, or may leave an answer unread
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=90))]
+    client_timeout: u64,
+    /// The least severe lines to log: info has one for each request
+    #[arg(long, value_name = "LEVEL", env = "AWR_LOG", default_value = "info")]
+    log: LevelFilter,
+}
+
+pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
+    let listener = TcpListener::bind(&args.listen).await;
+    let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let stop = stop_signal()?;
+    let _log = start_log(args.log);
+    first_run(ledger, &url).await?;
+    tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
+    let patience = Duration::from_secs(args.client_timeout);
+    http::listen(listener, app::router(ledger.clone(), patience), patience, stop).await;
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// JSON lines on standard error, until the guard is dropped.
+fn start_log(level: LevelFilter) -> WorkerGuard {
+    let (writer, guard) = NonBlockingBuilder::default()
+        .buffered_lines_limit(MAX_WAITING_LOG_LINES)
+        .finish(io::stderr());
+    let format = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
+    format.with_max_level(level).with_writer(writer).init();
+    guard
+}
+
+/// Makes the first workspace. Its key is shown only where no log can be keeping it.
+async fn first_run(ledger: &Ledger, url: &str) -> Result<()> {
+    if ledger.workspaces().await?.is_empty()
+        && let (workspace, true) = ledger.ensure_workspace(DEFAULT_WORKSPACE).await?
+        && io::stderr().is_terminal()
+        && io::stdout().is_terminal()
+    {
+        let key = ledger.create_key(&workspace, &[]).await?;
+        note(format_args!(
+            "Your first API key, shown only now:\n\n    {key}\n\nSign in at {url}\n"
+        ));
+    } else if ledger.keys().await?.is_empty() {
+        tracing::warn!("there is no API key yet; make one with `awr-server key create`");
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

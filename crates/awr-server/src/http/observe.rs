@@ -1,0 +1,68 @@
+//! What happens around every request: its id, its log line, its metrics and the safety headers.
+
+use std::hash::{BuildHasher as _, RandomState};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use axum::body::HttpBody as _;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::{CACHE_CONTROL, CONNECTION, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, Method};
+use axum::middleware::Next;
+use axum::response::{IntoResponse as _, Response};
+
+use super::Problem;
+use crate::app::App;
+
+/// Longer than any wait inside, so it ends only a request whose database has gone silent.
+const LONGEST_REQUEST: Duration = Duration::from_secs(120);
+
+/// Starts at random, so that replicas and restarts do not repeat ids.
+static NEXT_ID: LazyLock<AtomicU64> = LazyLock::new(|| RandomState::new().hash_one(0).into());
+
+/// Why a request was refused, carried by its response to the log.
+#[derive(Clone)]
+pub(super) struct Refusal {
+    pub(super) code: &'static str,
+    pub(super) cause: Option<String>,
+}
+
+/// The log has the route's pattern and never the URL, a header or a body, so no secret can reach it.
+pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next) -> Response {
+    let started = Instant::now();
+    let request_id = format!("{:016x}", NEXT_ID.fetch_add(1, Relaxed));
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
+    let method = match *request.method() {
+        Method::GET => "GET",
+        Method::HEAD => "HEAD",
+        Method::POST => "POST",
+        _ => "other",
+    };
+    let has_body = !request.body().is_end_stream();
+    let answer = tokio::time::timeout(LONGEST_REQUEST, next.run(request)).await;
+    let mut response = answer.unwrap_or_else(|_| Problem::overloaded().into_response());
+
+    let (status, took) = (response.status(), started.elapsed());
+    app.metrics.request(method, route, status.as_str(), took);
+    let refusal = response.extensions_mut().remove::<Refusal>();
+    let (error, cause) = refusal.map_or((None, None), |it| (Some(it.code), it.cause));
+    let (status, micros) = (status.as_u16(), u64::try_from(took.as_micros()).unwrap_or(u64::MAX));
+    match cause {
+        Some(cause) => tracing::error!(request_id, method, route, status, micros, error, cause),
+        None => tracing::info!(request_id, method, route, status, micros, error),
+    }
+
+    let headers = response.headers_mut();
+    // These can precede the end of the body, after which the connection cannot be used again.
+    if has_body && matches!(status, 401 | 403 | 404 | 405 | 408 | 413 | 503) {
+        headers.insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    if let Ok(id) = request_id.try_into() {
+        headers.insert("x-request-id", id);
+    }
+    response
+}
