@@ -3,9 +3,6 @@
 use crate::tape::{Entry, Tag};
 use crate::{Name, Value, order};
 
-/// Up to this many members, a scan finds a name sooner than a binary search.
-const SCAN_LIMIT: usize = 24;
-
 /// A JSON array in a [`Document`](crate::Document).
 #[derive(Debug, Clone, Copy)]
 pub struct Array<'a>(pub(crate) Value<'a>);
@@ -52,9 +49,9 @@ impl<'a> Object<'a> {
     }
 
     /// The member `name`.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, name: &str) -> Option<Value<'a>> {
-        self.lookup(order::prefix(name), name)
+        self.lookup(order::prefix(name.as_bytes()), name)
     }
 
     /// The member with a prepared name.
@@ -71,14 +68,20 @@ impl<'a> Object<'a> {
     #[inline]
     fn lookup(self, prefix: u64, name: &str) -> Option<Value<'a>> {
         let entries = self.sorted();
-        if entries.len() > SCAN_LIMIT {
+        if entries.len() > order::FEW {
             return self.search(prefix, name);
         }
         entries
             .iter()
             .filter(|entry| entry.prefix == prefix)
             .map(|entry| Value::new(self.0.document, entry.node))
-            .find(|member| member.name() == name)
+            .find(|member| match member.node() {
+                // A short name is all in its prefix.
+                node if name.len() <= 8 && !node.name_escaped => {
+                    node.name.range().len() == name.len()
+                }
+                _ => member.name() == name,
+            })
     }
 
     fn search(self, prefix: u64, name: &str) -> Option<Value<'a>> {

@@ -81,7 +81,7 @@ impl<'a> Value<'a> {
     }
 
     /// The unescaped text, if it is a string.
-    #[inline]
+    #[inline(always)]
     pub fn as_str(self) -> Option<&'a str> {
         let node = self.node();
         match node.tag {
@@ -104,19 +104,19 @@ impl<'a> Value<'a> {
     }
 
     /// The member `name`, if this is an object that has it.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, name: &str) -> Option<Value<'a>> {
         self.as_object()?.get(name)
     }
 
     /// The text of the member `name`, if it is there and a string.
-    #[inline]
+    #[inline(always)]
     pub fn str(self, name: &str) -> Option<&'a str> {
         self.get(name)?.as_str()
     }
 
     /// The items of the member `name`: none unless it is there and an array.
-    #[inline]
+    #[inline(always)]
     pub fn items(self, name: &str) -> Items<'a> {
         self.get(name).and_then(Value::as_array).map_or(Items::none(self), Array::iter)
     }

@@ -7,7 +7,7 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, Validator};
 use serde_json::Value as Json;
 
-use crate::rule::Rule;
+use crate::rule::{self, Rule};
 use crate::tape::{Tape, TapeNode};
 use crate::{REVIEW_SCHEMA, Timestamp, Version, is_blank, is_uri_reference};
 
@@ -102,12 +102,13 @@ impl Schema {
     fn validator(&self) -> &Validator<Tape> {
         self.validator.get_or_init(|| {
             jsonschema::options_for::<Tape>()
-                .with_draft(Draft::Draft202012)
+                // Our keywords mean the same in draft 7, whose meta-schema compiles far sooner.
+                .with_draft(Draft::Draft7)
                 .should_validate_formats(true)
                 .with_format("date-time", |text: &str| Timestamp::parse(text).is_some())
                 .with_format("uri-reference", is_uri_reference)
                 .with_format(NOT_BLANK_FORMAT, |text: &str| !text.chars().all(is_blank))
-                .build(&assertions(self.document.root()))
+                .build(&assertions(self.document.root(), self.document.root()))
                 .expect("an embedded schema compiles")
         })
     }
@@ -128,28 +129,31 @@ impl Schema {
     }
 }
 
-/// A schema without its annotations, which only slow the compiler, and with [`NOT_BLANK`] as a format.
-fn assertions(schema: Value<'_>) -> Json {
-    let Some(keywords) = schema.as_object() else { return literal(schema) };
+/// `schema`, a part of `root`, as the validator runs it soonest: without annotations, with
+/// [`NOT_BLANK`] as a format, and with the definitions of strings and numbers written in place.
+fn assertions<'a>(schema: Value<'a>, root: Value<'a>) -> Json {
+    let is_scalar = |schema: &Value<'_>| schema.get("additionalProperties").is_none();
+    let schema = rule::target(schema, root).filter(is_scalar).unwrap_or(schema);
+    if let Some(items) = schema.as_array() {
+        return items.iter().map(|item| assertions(item, root)).collect();
+    }
+    let Some(keywords) = schema.as_object() else {
+        return schema
+            .as_str()
+            .map_or_else(|| schema.source().parse().unwrap_or_default(), Json::from);
+    };
     let converted = keywords.iter().filter_map(|(keyword, value)| {
         let value = match keyword {
-            "description" | "examples" | "title" => return None,
+            "$schema" | "$id" | "description" | "examples" | "title" => return None,
             "pattern" if value.as_str() == Some(NOT_BLANK) => {
                 return Some(("format", NOT_BLANK_FORMAT.into()));
             }
             "properties" | "$defs" => {
-                value.as_object()?.iter().map(|(name, one)| (name, assertions(one))).collect()
+                value.as_object()?.iter().map(|(name, one)| (name, assertions(one, root))).collect()
             }
-            _ => assertions(value),
+            _ => assertions(value, root),
         };
         Some((keyword, value))
     });
     converted.collect()
-}
-
-fn literal(value: Value<'_>) -> Json {
-    match value.as_array() {
-        Some(items) => items.iter().map(assertions).collect(),
-        None => serde_json::from_str(value.source()).unwrap_or_default(),
-    }
 }

@@ -9,15 +9,19 @@ pub(crate) struct Rule {
     keywords: Value<'static>,
 }
 
+/// The definition in `root` that `schema` refers to, if it is a `$ref`.
+pub(crate) fn target<'a>(schema: Value<'a>, root: Value<'a>) -> Option<Value<'a>> {
+    let name = schema.str("$ref")?.strip_prefix("#/$defs/")?;
+    root.get("$defs")?.get(name)
+}
+
 impl Rule {
     pub(crate) fn root(root: Value<'static>) -> Self {
         Self { root, keywords: root }
     }
 
     fn resolve(self, schema: Value<'static>) -> Self {
-        let name = schema.str("$ref").and_then(|target| target.strip_prefix("#/$defs/"));
-        let target = name.and_then(|name| self.root.get("$defs")?.get(name));
-        Self { keywords: target.unwrap_or(schema), ..self }
+        Self { keywords: target(schema, self.root).unwrap_or(schema), ..self }
     }
 
     pub(crate) fn get(self, keyword: &str) -> Option<Value<'static>> {

@@ -95,7 +95,7 @@ impl Findings {
     }
 
     /// Resolves each id in `record`'s list `name`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve_all(&mut self, record: Value<'_>, name: &str, ids: &Ids<'_>) {
         record.items(name).for_each(|reference| self.resolve(Some(reference), ids));
     }

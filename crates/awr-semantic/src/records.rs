@@ -17,7 +17,7 @@ pub(crate) struct Records<'a> {
 }
 
 /// A member that the schema requires. `parent` stands in so that no rule has to unwrap.
-#[inline]
+#[inline(always)]
 pub(crate) fn part<'a>(parent: Value<'a>, name: &str) -> Value<'a> {
     parent.get(name).unwrap_or(parent)
 }
@@ -172,7 +172,7 @@ impl<'a> Records<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn in_order(record: Value<'_>, earlier: &str, later: &str, findings: &mut Findings) {
     let time = |name| record.str(name).and_then(Timestamp::parse);
     if time(earlier).is_some_and(|start| time(later).is_some_and(|end| end < start)) {

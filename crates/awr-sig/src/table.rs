@@ -75,9 +75,7 @@ impl Table {
         };
         let hash = Sha512::new().chain_update(signature.r_bytes()).chain_update(self.key);
         let k = Scalar::from_bytes_mod_order_wide(&hash.chain_update(message).finalize().into());
-        let mut r = EdwardsPoint::identity();
-        BASE.add_product(&s, &mut r);
-        self.negated.add_product(&k, &mut r);
+        let r = BASE.times(&s) + self.negated.times(&k);
         !r.is_small_order() && r.compress().as_bytes() == signature.r_bytes()
     }
 }
@@ -99,18 +97,23 @@ impl Multiples {
         Self(points)
     }
 
-    /// Adds `scalar · P` to `sum`. A scalar is below 2^253, so its last byte never carries.
-    fn add_product(&self, scalar: &Scalar, sum: &mut EdwardsPoint) {
-        let mut carry = 0;
-        for (row, &byte) in self.0.chunks_exact(ROW_LENGTH).zip(scalar.as_bytes()) {
+    /// `scalar · P`. A scalar is below 2^253, so its last byte never carries.
+    fn times(&self, scalar: &Scalar) -> EdwardsPoint {
+        // The points are fetched before any is added, so that the cache misses overlap.
+        let (mut terms, mut carry) = ([(EdwardsPoint::identity(), false); ROWS], 0);
+        for ((term, row), &byte) in
+            terms.iter_mut().zip(self.0.chunks_exact(ROW_LENGTH)).zip(scalar.as_bytes())
+        {
             let digit = usize::from(byte) + carry;
             carry = usize::from(digit > ROW_LENGTH);
-            match digit {
-                0 | 256 => {}
-                ..=ROW_LENGTH => *sum += &row[digit - 1],
-                _ => *sum -= &row[255 - digit],
+            if let Some(index) = digit.min(256 - digit).checked_sub(1) {
+                *term = (row[index], digit > ROW_LENGTH);
             }
         }
+        let add = |sum, (point, negative): &(EdwardsPoint, bool)| {
+            if *negative { sum - point } else { sum + point }
+        };
+        terms.iter().fold(EdwardsPoint::identity(), add)
     }
 }
 
@@ -135,9 +138,8 @@ mod tests {
         for byte in 0..=u8::MAX {
             let mut bytes = [byte; 32];
             bytes[31] &= 0x0F;
-            let (scalar, mut sum) = (Scalar::from_bytes_mod_order(bytes), EdwardsPoint::identity());
-            BASE.add_product(&scalar, &mut sum);
-            assert_eq!(sum, EdwardsPoint::mul_base(&scalar));
+            let scalar = Scalar::from_bytes_mod_order(bytes);
+            assert_eq!(BASE.times(&scalar), EdwardsPoint::mul_base(&scalar));
         }
     }
 }

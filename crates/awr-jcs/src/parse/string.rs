@@ -5,27 +5,23 @@ use super::fault::{Fault, Parsed};
 use crate::tape::{Span, Tag};
 use crate::{ErrorKind, Syntax};
 
-#[inline(always)]
-fn is_special(byte: u8) -> bool {
-    (byte == b'"') | (byte == b'\\') | (byte < b' ')
-}
-
 /// The first quote, backslash or control character from `at`, or the end.
 #[inline(always)]
 pub(crate) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
-    // Written so that the compiler compares sixteen bytes at once, on any target.
-    while let Some(chunk) = bytes[at..].first_chunk::<16>() {
-        let mut flags = [0; 16];
-        for (flag, &byte) in flags.iter_mut().zip(chunk) {
-            *flag = if is_special(byte) { 0xFF } else { 0 };
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    while let Some(chunk) = bytes[at..].first_chunk() {
+        // Eight bytes at once. Flipping one bit puts the quote just above the controls; a
+        // subtraction then borrows into the top bit of each byte that is sought.
+        let word = u64::from_le_bytes(*chunk);
+        let quote_or_control = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
+        let backslash = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
+        let found = (quote_or_control | backslash) & !word & (ONES * 0x80);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
         }
-        let flags = u128::from_le_bytes(flags);
-        if flags != 0 {
-            return at + flags.trailing_zeros() as usize / 8;
-        }
-        at += 16;
+        at += 8;
     }
-    at + bytes[at..].iter().take_while(|&&byte| !is_special(byte)).count()
+    at + bytes[at..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
 }
 
 impl Parser<'_> {

@@ -13,9 +13,6 @@ struct Member {
     departures: usize,
 }
 
-/// Up to this many members, an insertion sort on prefixes beats the general sort.
-const SMALL_OBJECT: usize = 24;
-
 impl Parser<'_> {
     pub(super) fn document(&mut self) -> Parsed<()> {
         let (start, _) = self.token(if self.text.starts_with('\u{FEFF}') { 3 } else { 0 });
@@ -176,7 +173,7 @@ impl Parser<'_> {
                 return prefix;
             }
         }
-        order::prefix(self.name(member))
+        order::prefix(self.name(member).as_bytes())
     }
 
     /// Sorts the open members from `first` on, and says whether a name is repeated.
@@ -187,7 +184,7 @@ impl Parser<'_> {
             return false;
         }
         self.departures += 1;
-        if entries.len() <= SMALL_OBJECT {
+        if entries.len() <= order::FEW {
             for next in 1..entries.len() {
                 let (entry, mut at) = (entries[next], next);
                 while at > 0 && entries[at - 1].prefix > entry.prefix {
@@ -203,9 +200,6 @@ impl Parser<'_> {
             entries.sort_unstable_by_key(|entry| entry.prefix);
         }
         let name = |entry: &Entry| self.tape.name(self.text, entry.node);
-        entries.chunk_by_mut(|a, b| a.prefix == b.prefix).any(|tied| {
-            tied.sort_unstable_by(|a, b| order::compare(name(a), name(b)));
-            tied.windows(2).any(|pair| name(&pair[0]) == name(&pair[1]))
-        })
+        entries.chunk_by_mut(|a, b| a.prefix == b.prefix).any(|tied| order::sort_tied(tied, name))
     }
 }
