@@ -3,6 +3,7 @@
 mod bench;
 mod conformance;
 mod examples;
+mod layers;
 mod schemas;
 mod sync;
 
@@ -20,6 +21,8 @@ enum Task {
     Bench(bench::Args),
     /// Time the server beside its baseline
     BenchServer(bench::server::Args),
+    /// Check which crates depend on which
+    Layers,
     /// Write the generated files
     Sync {
         /// Only compare them with what would be written
@@ -39,6 +42,7 @@ fn main() -> Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BenchServer(args) => bench::server::run(&args),
+        Task::Layers => layers::run(),
         Task::Sync { check } => sync::run(check),
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::panic;
 use std::process::ExitCode;
 
-use awr_model::{ContentState, CryptoState, Verification};
+use awr_model::{ContentState, CryptoState, TrustState, Verification};
 
 use crate::terminal::{BAD, NOTE};
 
@@ -28,14 +28,17 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
-    /// What a receipt earns. `strict` demands a verified hash, and signatures that all verify.
+    /// What a receipt earns. `strict` demands a verified hash, signatures that all verify and,
+    /// where trust was judged, one that is trusted.
     pub(crate) fn of(verification: &Verification<'_>, strict: bool) -> Self {
         let (Some(_), Some(integrity)) = (verification.valid(), verification.integrity()) else {
             return Self::Invalid;
         };
         let states = integrity.signatures.iter().map(|signature| signature.cryptographic_state);
         let proven = integrity.content.state == ContentState::Verified
-            && states.len() > 0
+            && integrity.signatures.iter().any(|signature| {
+                matches!(signature.trust_state, TrustState::Trusted | TrustState::NotEvaluated)
+            })
             && states.clone().all(|state| state == CryptoState::Verified);
         if integrity.content.state.is_failure() || states.clone().any(CryptoState::is_failure) {
             Self::Integrity
@@ -79,6 +82,11 @@ impl Failure {
         Self { exit, message: message.to_string(), help: None }
     }
 
+    /// For input that cannot be used.
+    pub(crate) fn invalid(what: impl Display, why: impl Display) -> Self {
+        Self::new(Exit::Invalid, format_args!("{what}: {why}"))
+    }
+
     /// Names the next step.
     pub(crate) fn help(self, help: impl Display) -> Self {
         Self { help: Some(help.to_string()), ..self }
@@ -111,6 +119,16 @@ impl Failure {
 pub(crate) fn main<Args: clap::Parser, Code: Into<ExitCode>>(
     command: fn(Args) -> Result<Code, Failure>,
 ) -> ExitCode {
+    // Any message might quote an argument, and some arguments are written into a receipt.
+    let mut own_arguments = std::env::args_os().take_while(|argument| argument != "--");
+    if own_arguments.any(|argument| argument.to_string_lossy().contains("PRIVATE KEY-----")) {
+        return Failure::new(
+            Exit::Usage,
+            "an argument holds a private key, where other users can see it",
+        )
+        .help("give a private key only as a file or an environment variable, and replace this one")
+        .report();
+    }
     let run = || match Args::try_parse() {
         Ok(args) => command(args).map_or_else(Failure::report, Into::into),
         Err(error) => {

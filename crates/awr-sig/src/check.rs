@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use awr_digest::{ContentCheck, Digest};
-use awr_jcs::Value;
+use awr_jcs::{Array, Value};
 
+use crate::attempt::Attempt;
 use crate::public_key::base64url;
 use crate::{
-    ALGORITHM, Attests, CryptoState, ENCODING, Error, HookError, Integrity, KeyResolver,
-    SignatureReport, SignatureVerifier, Trust, TrustPolicy, TrustState, payload,
+    ALGORITHM, CryptoState, ENCODING, Error, HookError, Integrity, KeyResolver, SignatureReport,
+    SignatureVerifier, Trust, TrustPolicy, TrustState, payload,
 };
 
 /// Checks receipts against the keys and the trust policy that it was given.
@@ -19,6 +20,20 @@ pub struct Checker {
     keys: Option<Arc<dyn KeyResolver>>,
     verifier: Option<Arc<dyn SignatureVerifier>>,
     trust: Option<Arc<dyn TrustPolicy>>,
+}
+
+/// A receipt's check between [`Checker::begin`] and [`Checker::finish`]. It tells nothing yet.
+pub struct Pending {
+    integrity: Integrity,
+    /// The signatures that were tried, by their index.
+    attempts: Vec<(usize, Attempt)>,
+}
+
+impl Pending {
+    /// Whether finishing it together with others would save time.
+    pub fn gains_from_company(&self) -> bool {
+        self.attempts.iter().any(|(_, attempt)| attempt.is_open())
+    }
 }
 
 impl Checker {
@@ -48,70 +63,87 @@ impl Checker {
     /// # Errors
     /// The receipt is not an object, has no canonical form, or its `signatures` is no array.
     pub fn check(&self, receipt: Value<'_>) -> Result<Integrity, Error> {
+        Ok(self.finish(vec![(receipt, self.begin(receipt)?)]).remove(0))
+    }
+
+    /// Does most of [`Checker::check`]. With the `tables` feature, the rest costs less for several
+    /// receipts together.
+    ///
+    /// # Errors
+    /// As [`Checker::check`].
+    pub fn begin(&self, receipt: Value<'_>) -> Result<Pending, Error> {
         let content = ContentCheck::of(receipt)?;
-        let signatures = match receipt.get("integrity").and_then(|i| i.get("signatures")) {
-            None => Vec::new(),
-            Some(list) => {
-                let list = list.as_array().ok_or(Error::SignaturesNotAnArray)?;
-                list.iter().map(|one| self.report(receipt, content.declared_digest, one)).collect()
+        let (mut reports, mut attempts) = (Vec::new(), Vec::new());
+        for (index, signature) in signatures(receipt)?.enumerate() {
+            let mut report = SignatureReport::unchecked(signature);
+            match self.attempt(content.declared_digest, signature, &mut report) {
+                Ok(attempt) => attempts.push((index, attempt)),
+                Err(state) => report.cryptographic_state = state,
             }
-        };
-        Ok(Integrity { content, signatures })
-    }
-
-    fn report(&self, receipt: Value<'_>, hash: Option<Digest>, one: Value<'_>) -> SignatureReport {
-        let text = |name| one.str(name).unwrap_or_default().to_owned();
-        let mut report = SignatureReport {
-            algorithm: text("algorithm"),
-            encoding: text("encoding"),
-            key_id: text("key_id"),
-            attests: one.str("attests").and_then(Attests::named),
-            key: None,
-            cryptographic_state: CryptoState::NotChecked,
-            trust_state: TrustState::NotEvaluated,
-        };
-        report.cryptographic_state =
-            self.crypto_state(hash, one, &mut report).unwrap_or(CryptoState::Error);
-        if let Some(policy) = &self.trust {
-            let answer = policy.evaluate(receipt, one, &report);
-            report.trust_state = match (answer, report.cryptographic_state) {
-                (Ok(Trust::Trusted), CryptoState::Verified) => TrustState::Trusted,
-                (Ok(Trust::Trusted), CryptoState::NotChecked) => TrustState::Unknown,
-                (Ok(Trust::Trusted | Trust::Untrusted), _) => TrustState::Untrusted,
-                (Ok(Trust::Unknown), _) => TrustState::Unknown,
-                (Err(_), _) => TrustState::Error,
-            };
+            reports.push(report);
         }
-        report
+        Ok(Pending { integrity: Integrity { content, signatures: reports }, attempts })
     }
 
-    fn crypto_state(
+    /// Completes each check, given beside the receipt that it began on. Every signature gets the
+    /// verdict that it would get alone.
+    pub fn finish(&self, checks: Vec<(Value<'_>, Pending)>) -> Vec<Integrity> {
+        let attempts = checks.iter().flat_map(|(_, check)| &check.attempts);
+        let mut verdicts = Attempt::verdicts(attempts.map(|(_, attempt)| attempt)).into_iter();
+        let finish = |(receipt, Pending { mut integrity, attempts })| {
+            for ((index, _), verified) in attempts.into_iter().zip(&mut verdicts) {
+                let state = if verified { CryptoState::Verified } else { CryptoState::Invalid };
+                integrity.signatures[index].cryptographic_state = state;
+            }
+            if let Some(policy) = &self.trust {
+                let signatures = signatures(receipt).into_iter().flatten();
+                for (report, signature) in integrity.signatures.iter_mut().zip(signatures) {
+                    let answer = policy.evaluate(receipt, signature, report);
+                    report.trust_state = trust_state(answer, report.cryptographic_state);
+                }
+            }
+            integrity
+        };
+        checks.into_iter().map(finish).collect()
+    }
+
+    /// Tries the signature, or gives the state that keeps it from being tried.
+    fn attempt(
         &self,
         declared: Option<Digest>,
         signature: Value<'_>,
         report: &mut SignatureReport,
-    ) -> Result<CryptoState, HookError> {
+    ) -> Result<Attempt, CryptoState> {
         if report.algorithm != ALGORITHM || report.encoding != ENCODING {
-            return Ok(CryptoState::Unsupported);
+            return Err(CryptoState::Unsupported);
         }
-        let value =
-            signature.str("value").and_then(base64url).filter(|_| !report.key_id.is_empty());
+        let value = signature.str("value").and_then(base64url);
         let message = declared.and_then(|declared| payload(&declared, signature).ok());
-        let (Some(value), Some(message)) = (value, message) else {
-            return Ok(CryptoState::Malformed);
-        };
-        let verified = match (&self.verifier, &self.keys) {
-            (Some(verifier), _) => Some(verifier.verify(&report.key_id, &message, &value)?),
-            (None, Some(keys)) => {
-                report.key = keys.resolve(&report.key_id)?;
-                report.key.as_ref().map(|key| key.verifies(&message, &value))
-            }
-            (None, None) => None,
-        };
-        Ok(match verified {
-            Some(true) => CryptoState::Verified,
-            Some(false) => CryptoState::Invalid,
-            None => CryptoState::NotChecked,
-        })
+        let (value, message) = value.zip(message).ok_or(CryptoState::Malformed)?;
+        if let Some(verifier) = &self.verifier {
+            let verdict = verifier.verify(&report.key_id, &message, &value);
+            return verdict.map(Attempt::Decided).map_err(|_| CryptoState::Error);
+        }
+        let keys = self.keys.as_ref().ok_or(CryptoState::NotChecked)?;
+        report.key = keys.resolve(&report.key_id).map_err(|_| CryptoState::Error)?;
+        Ok(report.key.as_ref().ok_or(CryptoState::NotChecked)?.attempt(&message, &value))
+    }
+}
+
+/// The items of `integrity.signatures`, if the receipt has it.
+fn signatures(receipt: Value<'_>) -> Result<impl Iterator<Item = Value<'_>>, Error> {
+    let list = receipt.get("integrity").and_then(|integrity| integrity.get("signatures"));
+    let list = list.map(|list| list.as_array().ok_or(Error::SignaturesNotAnArray)).transpose()?;
+    Ok(list.into_iter().flat_map(Array::iter))
+}
+
+/// No policy can make a signature trusted unless it verified.
+fn trust_state(answer: Result<Trust, HookError>, state: CryptoState) -> TrustState {
+    match (answer, state) {
+        (Ok(Trust::Trusted), CryptoState::Verified) => TrustState::Trusted,
+        (Ok(Trust::Trusted), CryptoState::NotChecked) => TrustState::Unknown,
+        (Ok(Trust::Trusted | Trust::Untrusted), _) => TrustState::Untrusted,
+        (Ok(Trust::Unknown), _) => TrustState::Unknown,
+        (Err(_), _) => TrustState::Error,
     }
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod attempt;
 mod check;
 mod error;
 mod hooks;
@@ -18,7 +19,7 @@ mod table;
 
 pub use awr_digest::{ContentCheck, ContentState, Digest};
 pub use awr_jcs::{Document, Value};
-pub use check::Checker;
+pub use check::{Checker, Pending};
 pub use error::{Error, KeyError};
 pub use hooks::{HookError, KeyResolver, SignatureVerifier, Trust, TrustPolicy};
 pub use key_set::KeySet;

@@ -7,6 +7,7 @@ use awr_digest::{Digest, Encoding};
 use base64ct::{Base64UrlUnpadded, Encoding as _};
 use ed25519_dalek::{Signature, VerifyingKey};
 
+use crate::attempt::Attempt;
 use crate::{KeyError, jwk, pem};
 
 /// An Ed25519 public key that is not of small order. It displays as base64url; clones are cheap.
@@ -102,12 +103,18 @@ impl PublicKey {
 
     /// Whether `signature` is this key's signature of `message`, by the strict rules.
     pub fn verifies(&self, message: &[u8], signature: &[u8; 64]) -> bool {
+        Attempt::verdicts([self.attempt(message, signature)].iter()) == [true]
+    }
+
+    pub(crate) fn attempt(&self, message: &[u8], signature: &[u8; 64]) -> Attempt {
         let signature = Signature::from_bytes(signature);
         #[cfg(feature = "tables")]
         if let Some(table) = self.0.table.earned(&self.0.key) {
-            return table.verifies(message, &signature);
+            return table
+                .equation(message, &signature)
+                .map_or(Attempt::Decided(false), Attempt::Open);
         }
-        self.0.key.verify_strict(message, &signature).is_ok()
+        Attempt::Decided(self.0.key.verify_strict(message, &signature).is_ok())
     }
 }
 

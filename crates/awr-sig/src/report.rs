@@ -1,6 +1,7 @@
 //! The three answers: content, signature and trust.
 
 use awr_digest::ContentCheck;
+use awr_jcs::Value;
 
 use crate::PublicKey;
 
@@ -23,6 +24,7 @@ impl Integrity {
             self.signatures.iter().filter(unchecked).map(|s| &*s.key_id).collect();
         ids.sort_unstable_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
         ids.dedup();
+        ids.retain(|id| !id.is_empty());
         ids
     }
 }
@@ -45,6 +47,22 @@ pub struct SignatureReport {
     pub cryptographic_state: CryptoState,
     /// Whether the key is to be believed.
     pub trust_state: TrustState,
+}
+
+impl SignatureReport {
+    /// What `signature` says of itself.
+    pub(crate) fn unchecked(signature: Value<'_>) -> Self {
+        let text = |name| signature.str(name).unwrap_or_default().to_owned();
+        Self {
+            algorithm: text("algorithm"),
+            encoding: text("encoding"),
+            key_id: text("key_id"),
+            attests: signature.str("attests").and_then(Attests::named),
+            key: None,
+            cryptographic_state: CryptoState::NotChecked,
+            trust_state: TrustState::NotEvaluated,
+        }
+    }
 }
 
 /// What a signer vouches for.

@@ -67,17 +67,31 @@ impl Table {
         Self { key: key.to_bytes(), negated: Multiples::of(-key.to_edwards()) }
     }
 
-    /// The verdict of `verify_strict`: s is canonical, and R is the canonical encoding of sB − kA,
-    /// which is not of small order.
-    pub(crate) fn verifies(&self, message: &[u8], signature: &Signature) -> bool {
-        let Some(s) = Scalar::from_canonical_bytes(*signature.s_bytes()).into_option() else {
-            return false;
-        };
+    /// `verify_strict` but for its last step; `None` if s is not canonical, or sB − kA is of
+    /// small order.
+    pub(crate) fn equation(&self, message: &[u8], signature: &Signature) -> Option<Box<Equation>> {
+        let s = Scalar::from_canonical_bytes(*signature.s_bytes()).into_option()?;
         let hash = Sha512::new().chain_update(signature.r_bytes()).chain_update(self.key);
         let k = Scalar::from_bytes_mod_order_wide(&hash.chain_update(message).finalize().into());
-        let r = BASE.times(&s) + self.negated.times(&k);
-        !r.is_small_order() && r.compress().as_bytes() == signature.r_bytes()
+        let point = BASE.times(&s) + self.negated.times(&k);
+        (!point.is_small_order()).then(|| Box::new(Equation { point, r: *signature.r_bytes() }))
     }
+}
+
+/// A signature verifies if `r` is the canonical encoding of `point`, which is sB − kA.
+pub(crate) struct Equation {
+    point: EdwardsPoint,
+    r: [u8; 32],
+}
+
+/// Whether each equation holds. Encoding a point takes an inversion, and one serves them all.
+pub(crate) fn settle<'a>(
+    equations: impl Iterator<Item = &'a Equation> + Clone,
+) -> impl Iterator<Item = bool> {
+    let points: Vec<_> = equations.clone().map(|equation| equation.point).collect();
+    let encoded =
+        if points.is_empty() { Vec::new() } else { EdwardsPoint::compress_batch_alloc(&points) };
+    equations.zip(encoded).map(|(equation, encoded)| equation.r == encoded.to_bytes())
 }
 
 /// Row `i` holds `d · 256^i · P` for `d` from 1 to 128.

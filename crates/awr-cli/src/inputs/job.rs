@@ -19,6 +19,18 @@ pub(super) enum Content {
     Unreadable(TextError),
 }
 
+impl Content {
+    /// Where it is in `bytes`, once a file has been read into them.
+    fn load(self, origin: &Origin, bytes: &mut Vec<u8>) -> Result<Range<usize>, TextError> {
+        let start = bytes.len();
+        match self {
+            Self::Held(range) => Ok(range),
+            Self::File => files::read_into(&origin.path, bytes).map(|()| start..bytes.len()),
+            Self::Unreadable(error) => Err(error),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Job {
     pub(super) bytes: Vec<u8>,
@@ -36,23 +48,23 @@ impl Job {
         verifier: &Verifier,
         each: impl Fn(&Origin, &Verification<'_>) -> T,
     ) -> (Vec<T>, usize) {
-        let (held, mut total) = (self.bytes.len(), 0);
-        let results = self.receipts.drain(..).map(|(origin, content)| {
+        let (mut results, mut total) = (Vec::with_capacity(self.receipts.len()), 0);
+        let (mut receipts, held) = (self.receipts.drain(..), self.bytes.len());
+        while receipts.len() > 0 {
+            // Files are read some at a time, since any of them may be large.
             self.bytes.truncate(held);
-            let range = match content {
-                Content::Held(range) => Ok(range),
-                Content::File => {
-                    files::read_into(&origin.path, &mut self.bytes).map(|()| held..self.bytes.len())
-                }
-                Content::Unreadable(error) => Err(error),
-            };
-            total += range.as_ref().map_or(0, Range::len);
-            each(
-                &origin,
-                &range.map_or_else(Into::into, |range| verifier.verify(&self.bytes[range])),
-            )
-        });
-        let results = results.collect();
+            let (mut origins, mut ranges) = (Vec::new(), Vec::new());
+            while self.bytes.len() - held < FULL_BYTES
+                && let Some((origin, content)) = receipts.next()
+            {
+                ranges.push(content.load(&origin, &mut self.bytes));
+                origins.push(origin);
+            }
+            total += ranges.iter().flatten().map(Range::len).sum::<usize>();
+            let texts = ranges.into_iter().map(|range| range.map(|range| &self.bytes[range]));
+            let verified = origins.iter().zip(verifier.verify_all(texts));
+            results.extend(verified.map(|(origin, verification)| each(origin, &verification)));
+        }
         self.bytes.clear();
         (results, total)
     }

@@ -1,6 +1,5 @@
 //! Reading a valid receipt, and writing it back changed.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -161,11 +160,4 @@ pub(crate) fn document(record: &impl serde::Serialize) -> Document<'static> {
 /// The time, to the second, as a receipt states it.
 pub(crate) fn now() -> String {
     format!("{:.0}", jiff::Timestamp::now())
-}
-
-impl Failure {
-    /// For input that cannot be used. `what` and `why` must already be printable.
-    pub(crate) fn invalid(what: impl Display, why: impl Display) -> Self {
-        Self::new(Exit::Invalid, format_args!("{what}: {why}"))
-    }
 }

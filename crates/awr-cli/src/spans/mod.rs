@@ -47,7 +47,7 @@ impl Traces {
         for path in paths {
             files::open(path)
                 .map_err(|error| TextError::Io(error).to_string())
-                .and_then(|file| forms::walk(&mut Scanner::new(file)?, &mut each))
+                .and_then(|file| forms::walk(&mut Scanner::new(file), &mut each))
                 .map_err(|fault| Failure::invalid(path_text(path), fault))?;
         }
         if by_id.len() < 2 {

@@ -1,8 +1,9 @@
 //! Steps through a stream of JSON, holding one value at a time.
 
 use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::{BufReader, Read};
 
+use awr_model::archive::{Boundary, Transcoder};
 use awr_model::jcs::{self, Limits, Printable};
 use awr_model::{Document, MAX_BYTES, TextError};
 
@@ -13,7 +14,7 @@ const READ_BYTES: u64 = 64 << 10;
 pub(super) type Fault = String;
 
 pub(super) struct Scanner {
-    source: Box<dyn Read + Send>,
+    source: BufReader<Transcoder<Box<dyn Read + Send>>>,
     buffer: Vec<u8>,
     /// The first byte of the buffer that is not used up.
     at: usize,
@@ -22,24 +23,8 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub(super) fn new(source: Box<dyn Read + Send>) -> Result<Self, Fault> {
-        let mut scanner = Self { source, buffer: Vec::new(), at: 0, line: 1 };
-        scanner.fill()?;
-        match scanner.buffer[..] {
-            [0xEF, 0xBB, 0xBF, ..] => scanner.at = 3,
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-                while scanner.fill()? {
-                    if scanner.buffer.len() > MAX_BYTES {
-                        return Err("too large for UTF-16; save the file as UTF-8".into());
-                    }
-                }
-                let bytes = std::mem::take(&mut scanner.buffer);
-                let text = awr_model::decode(&bytes).map_err(|error| error.to_string())?;
-                scanner.source = Box::new(Cursor::new(text.into_owned()));
-            }
-            _ => {}
-        }
-        Ok(scanner)
+    pub(super) fn new(source: Box<dyn Read + Send>) -> Self {
+        Self { source: BufReader::new(Transcoder::new(source)), buffer: Vec::new(), at: 0, line: 1 }
     }
 
     /// Drops what is used up and reads on. Returns whether there was more.
@@ -136,26 +121,18 @@ impl Scanner {
 
     /// Buffers the next value and returns its length, by its brackets and quotes alone.
     fn measure(&mut self) -> Result<usize, Fault> {
-        let (mut length, mut depth, mut in_string) = (0, 0_usize, false);
+        let is_container = matches!(self.buffer[self.at], b'{' | b'[');
+        let (mut boundary, mut length) = (Boundary::default(), usize::from(is_container));
         loop {
-            let bytes = &self.buffer[self.at..];
-            while let Some(&byte) = bytes.get(length) {
-                length += 1;
-                match (in_string, byte) {
-                    (true, b'\\') => length += 1,
-                    // No string holds a line end: the parser will name the fault.
-                    (true, b'\n') => return Ok(length),
-                    (true, b'"') if depth == 0 => return Ok(length),
-                    (_, b'"') => in_string = !in_string,
-                    (true, _) => {}
-                    (false, b'{' | b'[') => depth += 1,
-                    (false, b'}' | b']' | b',' | b'\n') if depth == 0 => {
-                        return Ok(1.max(length - 1));
-                    }
-                    (false, b'}' | b']') if depth == 1 => return Ok(length),
-                    (false, b'}' | b']') => depth -= 1,
-                    (false, _) => {}
-                }
+            let piece = &self.buffer[self.at + length..];
+            let end = if is_container {
+                boundary.closing(piece).map(|at| at + 1)
+            } else {
+                boundary.find(piece)
+            };
+            length += end.unwrap_or(piece.len());
+            if end.is_some() {
+                return Ok(length.max(1));
             }
             if length > MAX_BYTES {
                 let most = MAX_BYTES >> 20;

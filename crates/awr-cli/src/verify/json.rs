@@ -42,6 +42,8 @@ impl<'a> Json<'a> {
     pub(super) fn new(origin: &'a Origin, verdict: &'a Verdict<'a>) -> Self {
         let verification = verdict.verification;
         let (validation, integrity) = (verification.validation(), verification.integrity());
+        let report = integrity.and_then(IntegrityReport::of);
+        let unresolved = integrity.filter(|_| report.is_some()).map(Integrity::unresolved_key_ids);
         let (line, index) = match origin.place {
             Some(Place::Line(line)) => (Some(line), None),
             Some(Place::Index(index)) => (None, Some(index)),
@@ -53,8 +55,8 @@ impl<'a> Json<'a> {
             index,
             validation,
             exit_code: verdict.exit.code(),
-            integrity: integrity.and_then(IntegrityReport::of),
-            unresolved_key_ids: integrity.map(Integrity::unresolved_key_ids).unwrap_or_default(),
+            integrity: report,
+            unresolved_key_ids: unresolved.unwrap_or_default(),
             error: match validation {
                 Validation::Unreadable(error) => Some(error.to_string()),
                 _ => None,

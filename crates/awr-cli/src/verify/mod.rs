@@ -17,8 +17,8 @@ use awr_model::{Scope, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;
-use crate::keys;
 use crate::spans::Traces;
+use crate::{keys, policy_file};
 use traces::TraceCheck;
 
 const EXIT_CODES: &str = "\
@@ -27,7 +27,7 @@ Exit codes (with many receipts, the first of these that any earned):
    1  unreadable, not JSON, or invalid; or no receipt was found
    2  a content hash, a signature or a trace commitment does not hold
    3  with --strict: no verified hash, no signature, or an unchecked one;
-      or --spans, and no commitment to them
+      or --trust, and no trusted signature; or --spans, and no commitment to them
    0  otherwise";
 
 /// Check Agent Work Receipts, offline: is each well formed, was it altered, and whose key signed it?
@@ -45,6 +45,10 @@ pub(crate) struct Args {
     /// A JWKS file; each signature is checked with the key whose kid is its key_id
     #[arg(long, value_name = "JWKS")]
     keys: Option<PathBuf>,
+
+    /// A policy file; take the keys from it, and say whether each signer is trusted
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["key", "keys"])]
+    trust: Option<PathBuf>,
 
     /// Check trace commitments against these spans: a JSON array, JSON Lines or OTLP/JSON. Repeatable
     #[arg(long, value_name = "SPANS")]
@@ -99,12 +103,13 @@ fn run(mut args: Args) -> Result<Exit, Failure> {
 impl Args {
     fn verifier(&self) -> Result<Verifier, Failure> {
         let scope = if self.json && !self.all_issues { Scope::First } else { Scope::All };
-        let verifier = Verifier::new().scope(scope);
-        Ok(match (&self.key, &self.keys) {
-            (Some(key), _) => verifier.keys(keys::public_key(key)?),
-            (_, Some(path)) => verifier.keys(keys::key_set(path)?),
-            _ => verifier,
-        })
+        let verifier = match (&self.key, &self.keys, &self.trust) {
+            (Some(key), ..) => Verifier::new().keys(keys::public_key(key)?),
+            (_, Some(path), _) => Verifier::new().keys(keys::key_set(path)?),
+            (.., Some(path)) => policy_file::load(path)?.verifier(),
+            _ => Verifier::new(),
+        };
+        Ok(verifier.scope(scope))
     }
 
     fn judge<'a>(&self, verification: &'a Verification<'a>) -> Verdict<'a> {

@@ -1,8 +1,8 @@
 //! Finds where one JSON value ends, without judging it.
 
-/// Follows brackets and strings across any number of pieces.
-#[derive(Default)]
-pub(super) struct Boundary {
+/// Follows the brackets and strings of JSON text that arrives in pieces.
+#[derive(Debug, Default)]
+pub struct Boundary {
     depth: usize,
     in_string: bool,
     /// The last piece ended in a backslash, inside a string.
@@ -10,9 +10,18 @@ pub(super) struct Boundary {
 }
 
 impl Boundary {
-    /// The place in `piece` of the first comma or closing bracket that is outside every string,
+    /// The place in `piece` of the bracket that closes the container in which the text started.
+    pub fn closing(&mut self, piece: &[u8]) -> Option<usize> {
+        let mut at = self.find(piece)?;
+        while matches!(piece[at], b',' | b':') {
+            at += 1 + self.find(&piece[at + 1..])?;
+        }
+        Some(at)
+    }
+
+    /// The place in `piece` of the first comma, colon or closing bracket that is outside every string,
     /// and every bracket opened since the start.
-    pub(super) fn find(&mut self, piece: &[u8]) -> Option<usize> {
+    pub fn find(&mut self, piece: &[u8]) -> Option<usize> {
         let mut at = usize::from(std::mem::take(&mut self.escaping));
         while at < piece.len() {
             if self.in_string {
@@ -25,7 +34,7 @@ impl Boundary {
             match piece[at] {
                 b'"' => self.in_string = true,
                 b'{' | b'[' => self.depth += 1,
-                b'}' | b']' | b',' if self.depth == 0 => return Some(at),
+                b'}' | b']' | b',' | b':' if self.depth == 0 => return Some(at),
                 b'}' | b']' => self.depth -= 1,
                 _ => {}
             }

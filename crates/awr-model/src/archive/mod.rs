@@ -19,4 +19,6 @@ mod boundary;
 mod reader;
 mod transcode;
 
+pub use boundary::Boundary;
 pub use reader::{Framing, Place, Reader, Record};
+pub use transcode::Transcoder;

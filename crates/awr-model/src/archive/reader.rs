@@ -137,7 +137,7 @@ impl<R: Read> Reader<R> {
             self.state = match self.copy_until(|piece| boundary.find(piece), |p| sink.push(p))? {
                 Some(b',') => State::Array { first: false },
                 Some(b']') => State::Start,
-                // A stray brace is the item's fault, for the parser to name.
+                // A stray brace or colon is the item's fault, for the parser to name.
                 Some(_) => {
                     self.pass(sink);
                     continue;
@@ -169,13 +169,8 @@ impl<R: Read> Reader<R> {
         sink.push(b"\n");
         if self.skip_blanks(|piece| sink.push(piece))? == Some(b'"') {
             let mut boundary = Boundary::default();
-            while let Some(byte) =
-                self.copy_until(|piece| boundary.find(piece), |p| sink.push(p))?
-            {
+            if self.copy_until(|piece| boundary.closing(piece), |p| sink.push(p))?.is_some() {
                 self.pass(sink);
-                if byte != b',' {
-                    break;
-                }
             }
         }
         Ok(())

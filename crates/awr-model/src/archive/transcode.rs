@@ -7,8 +7,11 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 /// Stands for invalid UTF-16. It is never UTF-8, so the one record that holds it is refused.
 pub(super) const MALFORMED: u8 = 0xFF;
 const LONGEST_MARK: u64 = 3;
+const LEAST_ROOM: usize = 8;
 
-pub(super) struct Transcoder<R> {
+/// Reads UTF-8, or UTF-16 with a byte-order mark, as UTF-8 without a mark. Invalid text is not
+/// replaced: it comes out as invalid UTF-8. Each read needs room for eight bytes or more.
+pub struct Transcoder<R> {
     /// The bytes read while looking for a mark, then the rest.
     source: BufReader<Chain<Cursor<Vec<u8>>, R>>,
     started: bool,
@@ -17,7 +20,8 @@ pub(super) struct Transcoder<R> {
 }
 
 impl<R: Read> Transcoder<R> {
-    pub(super) fn new(source: R) -> Self {
+    /// A reader of `source`.
+    pub fn new(source: R) -> Self {
         let source = BufReader::new(Cursor::new(Vec::new()).chain(source));
         Self { source, started: false, ended: false, utf16: None }
     }
@@ -36,13 +40,15 @@ impl<R: Read> Transcoder<R> {
     }
 }
 
-/// `out` must have room for a few characters, as the buffer of a `BufReader` does.
 impl<R: Read> Read for Transcoder<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if !std::mem::replace(&mut self.started, true) {
             self.start()?;
         }
         let Some(decoder) = &mut self.utf16 else { return self.source.read(out) };
+        if out.len() < LEAST_ROOM {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "no room for a character"));
+        }
         let (room, mut length) = (out.len() - 1, 0);
         while length == 0 && !self.ended {
             let input = self.source.fill_buf()?;
