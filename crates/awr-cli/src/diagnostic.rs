@@ -11,9 +11,9 @@ use miette::{
 };
 
 /// The characters of a line shown before the fault, of the fault, and after it.
-const BEFORE: usize = 36;
+const BEFORE: usize = 48;
 const MARKED: usize = 48;
-const AFTER: usize = 16;
+const AFTER: usize = 40;
 
 /// One fault, ready to show. All its text is printable.
 #[derive(Debug)]

@@ -109,7 +109,13 @@ fn wrong_type(value: Value<'_>, rule: Rule) -> Advice {
         Some("boolean") => "true or false",
         _ => "a number or a string",
     };
+    let quoted_literal = value.as_str().is_some_and(|text| match rule.text("type") {
+        Some("number" | "integer") => text.parse::<serde_json::Number>().is_ok(),
+        Some("boolean") => text.parse::<bool>().is_ok(),
+        _ => false,
+    });
     let mut fix = match rule.get("enum") {
+        None if quoted_literal => "Remove the quotes.".into(),
         Some(_) => format!("Use one of {}.", quoted(rule.words("enum"))),
         None if rule.member("schema_version").is_some() => "A receipt is one JSON object.".into(),
         None => format!("Write it like {}", rule.skeleton()),

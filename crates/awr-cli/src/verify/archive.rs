@@ -76,7 +76,8 @@ fn failure(origin: &Origin, verdict: &Verdict<'_>, all_issues: bool) -> String {
                 format!("{origin}: {BAD}{}{BAD:#}\n", if unmet { "NOT PROVEN" } else { "FAILED" });
             let causes = rows::all(verdict)
                 .into_iter()
-                .filter(|row| row.style == if unmet { OPEN } else { BAD });
+                .filter(|row| row.style == if unmet { OPEN } else { BAD })
+                .filter(|row| verdict.spans_given || row.topic != "trace");
             text.extend(causes.map(|row| row.to_string()));
             text
         }

@@ -15,7 +15,7 @@ use super::traces::{TraceCheck, TraceState};
 use crate::terminal::{BAD, GOOD, OPEN, PLAIN, counted};
 
 pub(super) struct Row {
-    topic: &'static str,
+    pub(super) topic: &'static str,
     pub(super) style: Style,
     state: &'static str,
     detail: String,

@@ -58,9 +58,10 @@ fn conclusion(verdict: &Verdict<'_>) -> String {
             ("FAILED", "a check above does not hold. Do not rely on this receipt.".into())
         }
         (_, Exit::Success) => return integrity.map(reassurance).unwrap_or_default(),
-        _ => {
-            ("NOT PROVEN", "--strict needs all that is marked above as absent or unchecked.".into())
-        }
+        _ => (
+            "NOT PROVEN",
+            "something that --strict requires is absent, unchecked or untrusted.".into(),
+        ),
     };
     format!("{BAD}{word}:{BAD:#} {rest}")
 }
