@@ -3,7 +3,7 @@
 use awr_model::Verifier;
 use serde::Deserialize;
 
-use crate::requirements::Requirements;
+use crate::requirements::{Requirements, TreeRule};
 use crate::signers::Entry;
 use crate::{Error, Signers};
 
@@ -43,6 +43,11 @@ impl Policy {
     /// The keys, and whose receipts each may vouch for.
     pub fn signers(&self) -> &Signers {
         &self.signers
+    }
+
+    /// Whether the gate needs the digest of the working tree.
+    pub fn needs_tree(&self) -> bool {
+        self.require.tree == TreeRule::Current
     }
 
     /// A verifier that takes its keys from the policy, and fills in each signature's trust state.

@@ -55,10 +55,19 @@ pub(crate) enum FilesRule {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[require.check]] table")]
 pub(crate) struct Check {
-    #[serde(deserialize_with = "filled")]
+    #[serde(deserialize_with = "words")]
     pub(crate) command: Vec<String>,
     #[serde(deserialize_with = "filled")]
     pub(crate) by: Vec<Actor>,
+}
+
+/// A zero byte ends a word in the digest, so with one inside, two commands could share a digest.
+fn words<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let words: Vec<String> = filled(deserializer)?;
+    if words.iter().any(|word| word.contains('\0')) {
+        return Err(serde::de::Error::custom("no command can hold a zero byte"));
+    }
+    Ok(words)
 }
 
 /// How many distinct keys must vouch.

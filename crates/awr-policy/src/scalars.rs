@@ -81,9 +81,10 @@ impl TryFrom<String> for Currency {
     type Error = &'static str;
 
     fn try_from(code: String) -> Result<Self, Self::Error> {
+        let allowed = |letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_' | '-');
         if code == Cost::UNKNOWN_CURRENCY {
             Err("XXX marks an unknown cost, which no limit can cover")
-        } else if code.len() < 3 || code.contains(char::is_lowercase) {
+        } else if code.len() < 3 || !code.chars().all(allowed) {
             Err("expected a currency code in capitals, such as USD")
         } else {
             Ok(Self(code))

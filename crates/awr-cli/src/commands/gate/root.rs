@@ -1,0 +1,86 @@
+//! The folder that receipts are held against.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+use awr_model::Digest;
+use awr_policy::Workspace;
+
+use crate::exit::{Exit, Failure};
+use crate::terminal::path_text;
+use crate::tree::{self, Git, Reading};
+
+pub(super) struct Root {
+    /// Absolute, and without links.
+    folder: PathBuf,
+    tree: Option<Digest>,
+    /// Many receipts may name one file, and by many spellings.
+    digests: RwLock<HashMap<PathBuf, Digest>>,
+}
+
+impl Root {
+    pub(super) fn open(given: Option<&Path>, needs_tree: bool) -> Result<Self, Failure> {
+        let named = given.unwrap_or(Path::new("."));
+        let unusable = |why: &dyn Display| {
+            Failure::new(Exit::Usage, format!("cannot use {} as the root: {why}", path_text(named)))
+        };
+        let folder = named.canonicalize().map_err(|error| unusable(&error))?;
+        if !folder.is_dir() {
+            return Err(unusable(&"it is not a folder"));
+        }
+        let repository = Git::default().covering(&folder);
+        let tree = match repository.as_ref().map_err(String::clone) {
+            _ if !needs_tree => None,
+            Ok(Some(repository)) => {
+                Some(repository.tree(Reading::Everything).map_err(|why| unusable(&why))?.digest)
+            }
+            Ok(None) => {
+                return Err(unusable(&"it is not part of a Git working tree").help(
+                    "give the checkout with --root, or audit an archive with tree = \"any\"",
+                ));
+            }
+            Err(why) => return Err(unusable(&why)),
+        };
+        let top = repository.ok().flatten().filter(|_| given.is_none()).map(|it| it.top);
+        Ok(Self { folder: top.unwrap_or(folder), tree, digests: RwLock::default() })
+    }
+
+    /// The digest of the file at `path`, unless the way there leaves the root.
+    fn digest(&self, path: &Path) -> io::Result<Option<Digest>> {
+        if !path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
+            return Ok(None);
+        }
+        let known = |path: &Path| {
+            self.digests.read().unwrap_or_else(PoisonError::into_inner).get(path).copied()
+        };
+        let spelled = self.folder.join(path);
+        if let Some(digest) = known(&spelled) {
+            return Ok(Some(digest));
+        }
+        let real = spelled.canonicalize()?;
+        if !real.starts_with(&self.folder) {
+            return Ok(None);
+        }
+        let digest = known(&real).map_or_else(|| tree::file_digest(&real).map(|it| it.0), Ok)?;
+        let mut digests = self.digests.write().unwrap_or_else(PoisonError::into_inner);
+        digests.extend([(spelled, digest), (real, digest)]);
+        Ok(Some(digest))
+    }
+}
+
+impl Workspace for Root {
+    fn tree(&self) -> Option<Digest> {
+        self.tree
+    }
+
+    fn file(&self, path: &str) -> Result<Digest, String> {
+        match self.digest(Path::new(path)) {
+            Ok(digest) => digest.ok_or_else(|| "leaves the root, and was not read".into()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err("does not exist".into()),
+            Err(error) => Err(format!("cannot be read: {error}")),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Where there are no Unix signals: output passes through, and is read to its end.
+
+use std::io::{self, PipeReader, Read, Write};
+use std::process::Command;
+use std::thread;
+
+use super::child::{End, Passed, Seen, Stream, StreamEnd};
+use crate::tree::Hasher;
+
+pub(super) const INTERRUPTS: [i32; 0] = [];
+
+pub(super) fn guard_memory() {}
+
+pub(super) fn release_signals() {}
+
+pub(super) fn outputs_are_one() -> bool {
+    false
+}
+
+pub(super) fn signal_name(signal: i32) -> String {
+    format!("signal {signal}")
+}
+
+pub(super) fn die_of(signal: i32) -> i32 {
+    128 + signal
+}
+
+pub(super) fn watch(mut command: Command, pipes: Vec<(Stream, PipeReader)>) -> io::Result<Seen> {
+    let started = command.spawn();
+    // It holds the pipes' other ends.
+    drop(command);
+    let mut child = match started {
+        Ok(child) => child,
+        Err(error) => return Ok(Seen::only(End::NotStarted(error))),
+    };
+    thread::scope(|scope| {
+        let start = |(stream, pipe)| scope.spawn(move || (stream, pump(stream, pipe)));
+        let pumps: Vec<_> = pipes.into_iter().map(start).collect();
+        let seen = Seen::only(End::Code(child.wait()?.code().unwrap_or(1)));
+        Ok(Seen { passed: pumps.into_iter().filter_map(|it| it.join().ok()).collect(), ..seen })
+    })
+}
+
+fn pump(stream: Stream, mut pipe: PipeReader) -> Passed {
+    let sink: &mut dyn Write =
+        if stream == Stream::Error { &mut io::stderr() } else { &mut io::stdout() };
+    let (mut buffer, mut hasher) = (vec![0; 64 << 10], Hasher::default());
+    let mut copy = || -> io::Result<StreamEnd> {
+        while let length @ 1.. = pipe.read(&mut buffer)? {
+            hasher.update(&buffer[..length]);
+            sink.write_all(&buffer[..length]).and_then(|()| sink.flush())?;
+        }
+        Ok(StreamEnd::Complete)
+    };
+    let end = copy().unwrap_or_else(StreamEnd::Broken);
+    let (digest, size) = hasher.finish();
+    Passed { digest, size, end }
+}

@@ -1,0 +1,84 @@
+//! What the caller declares about the work. `awr run` cannot see any of it.
+
+use std::str::FromStr;
+
+use awr_model::receipt::{Authority, AuthorityMode, AuthorityStatus, Cost, Money, Scope};
+
+use crate::secret::Actor;
+
+#[derive(clap::Args)]
+pub(super) struct Terms {
+    /// What was asked [default: to run the program]
+    #[arg(long, value_name = "TEXT")]
+    pub(super) intent: Option<String>,
+
+    /// Who does the work [default: agent:<key id>]
+    #[arg(long, value_name = "TYPE:ID")]
+    pub(super) actor: Option<Actor>,
+
+    /// What the work cost, such as USD:1.25 [default: unknown]
+    #[arg(long, value_name = "CURRENCY:AMOUNT", value_parser = money)]
+    cost: Option<Money>,
+
+    /// How the work was allowed: explicit, delegated, inherited, policy or none; then, unless it
+    /// is granted, restricted, denied or expired [default: unknown]
+    #[arg(long, value_name = "MODE[:STATUS]")]
+    authority: Option<Grant>,
+
+    /// Who gave the authority
+    #[arg(long, value_name = "TYPE:ID", requires = "authority")]
+    delegated_by: Option<Actor>,
+
+    /// The most that the authority allows the work to cost
+    #[arg(long, value_name = "CURRENCY:AMOUNT", value_parser = money, requires = "authority")]
+    spend_limit: Option<Money>,
+
+    /// When the authority ends, such as 2027-01-31T18:00:00Z
+    #[arg(long, value_name = "TIME", requires = "authority")]
+    valid_until: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Grant(AuthorityMode, AuthorityStatus);
+
+impl Terms {
+    pub(super) fn cost(&self) -> Cost {
+        self.cost.as_ref().map_or_else(Cost::unknown, |it| Cost::new(&it.currency, it.amount))
+    }
+
+    pub(super) fn authority(&self) -> Authority {
+        let Some(Grant(mode, status)) = self.authority else { return Authority::unknown() };
+        let mut authority = Authority::new(mode, status, Scope::new());
+        authority.scope.spend_limit = self.spend_limit.clone();
+        authority.delegated_by = self.delegated_by.clone().map(Into::into);
+        authority.valid_until = self.valid_until.as_deref().map(Into::into);
+        authority
+    }
+}
+
+impl FromStr for Grant {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (mode, status) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
+        let mode = AuthorityMode::named(mode)
+            .ok_or("MODE is explicit, delegated, inherited, policy, none or unknown")?;
+        let status = match (status, mode) {
+            (None, AuthorityMode::None | AuthorityMode::Unknown) => AuthorityStatus::Unknown,
+            (None, _) => AuthorityStatus::Granted,
+            (Some(status), _) => AuthorityStatus::named(status)
+                .ok_or("STATUS is granted, restricted, denied, expired or unknown")?,
+        };
+        Ok(Self(mode, status))
+    }
+}
+
+/// `USD:1.25`, or `1.25 USD` as people say it. Validation judges the currency's code.
+fn money(text: &str) -> Result<Money, &'static str> {
+    let amount = |text: &str| text.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
+    let parts = text.split_once([':', '=', ' ']).and_then(|(first, second)| {
+        amount(second).map(|it| (first, it)).or_else(|| Some((second, amount(first)?)))
+    });
+    let money = parts.map(|(currency, amount)| Money::new(currency.to_ascii_uppercase(), amount));
+    money.ok_or("expected a currency and an amount of 0 or more, such as USD:1.25")
+}

@@ -1,1 +1,0 @@
-//! The digest of a Git repository's working tree.

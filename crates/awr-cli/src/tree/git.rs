@@ -1,0 +1,190 @@
+//! What Git is asked. Every question only reads, and runs no program that a repository names.
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
+
+use awr_model::jcs::Printable;
+
+use super::entry::Mode;
+use crate::terminal::path_text;
+
+/// These would point Git away from the folder in hand, as they do inside a hook.
+const REDIRECTS: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_PREFIX \
+    GIT_OBJECT_DIRECTORY GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS";
+
+/// The `git` program.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Git<'a> {
+    /// The variables that it may not inherit.
+    pub(crate) hidden: &'a [OsString],
+}
+
+pub(crate) struct Repository<'a> {
+    pub(super) git: Git<'a>,
+    /// The top of the working tree, without links.
+    pub(crate) top: PathBuf,
+    /// `HEAD` when the repository was found. There is none before the first commit.
+    pub(crate) commit: Option<String>,
+    settings: OnceLock<Result<Vec<u8>, String>>,
+}
+
+/// A path that Git lists.
+pub(super) struct Listed<'a> {
+    pub(super) path: &'a [u8],
+    /// Its mode and object id, if it is tracked.
+    pub(super) staged: Option<(Mode, &'a [u8])>,
+}
+
+/// A question that Git is working on.
+pub(super) struct Asked(Child);
+
+impl<'a> Git<'a> {
+    /// The repository whose tree covers `folder`, which is absolute and without links.
+    pub(crate) fn covering(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
+        if !folder.ancestors().any(|above| above.join(".git").symlink_metadata().is_ok()) {
+            return Ok(None);
+        }
+        let Some(repository) = self.at(folder)? else { return Ok(None) };
+        // The digest of a tree says nothing about a folder that the tree ignores.
+        let ignored = repository.top != folder && self.ignores(&repository.top, folder);
+        Ok((!ignored).then_some(repository))
+    }
+
+    /// Whether the file at `path` is part of the digest of the tree at `top`.
+    pub(crate) fn covers(self, top: &Path, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        let is_covered = |inside: &Path| {
+            !super::is_receipt(inside.to_string_lossy().replace(MAIN_SEPARATOR, "/").as_bytes())
+                && !inside.starts_with(".git")
+                && !self.ignores(top, &path)
+        };
+        path.strip_prefix(top).is_ok_and(is_covered)
+    }
+
+    fn ignores(self, top: &Path, path: &Path) -> bool {
+        let answer = self.ask(top, [Path::new("check-ignore"), path]).and_then(Asked::output);
+        answer.is_ok_and(|ignored| !ignored.is_empty())
+    }
+
+    /// The repository that Git finds from `folder`.
+    pub(super) fn at(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
+        let question = ["rev-parse", "--show-cdup", "--show-toplevel", "-q", "--verify", "HEAD"];
+        let answer = match self.ask(folder, question)?.output() {
+            Err(why) if why.contains("not a git repository (or any") => return Ok(None),
+            answer => answer?,
+        };
+        // The way up has only dots and slashes, while the top's own name may hold a line end.
+        let answer = String::from_utf8_lossy(&answer);
+        let up = answer.lines().next().filter(|up| up.split_terminator('/').all(|it| it == ".."));
+        let top = up.and_then(|up| folder.ancestors().nth(up.len() / "../".len()));
+        let top = top.ok_or_else(|| format!("{} is not in a working tree", path_text(folder)))?;
+        let is_id = |line: &&str| line.len() >= 40 && line.bytes().all(|it| it.is_ascii_hexdigit());
+        let commit = answer.lines().last().filter(is_id).map(String::from);
+        Ok(Some(Repository { git: self, top: top.into(), commit, settings: OnceLock::new() }))
+    }
+
+    fn ask(
+        self,
+        folder: &Path,
+        question: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Result<Asked, String> {
+        let mut git = Command::new("git");
+        git.args([
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=",
+            "-c",
+            "core.untrackedCache=false",
+        ]);
+        for name in REDIRECTS.split(' ').map(OsStr::new).chain(self.hidden.iter().map(|it| &**it)) {
+            git.env_remove(name);
+        }
+        git.args(question).current_dir(folder).env("LC_ALL", "C");
+        let child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        child.map(Asked).map_err(|error| format!("cannot run git: {error}"))
+    }
+}
+
+impl Asked {
+    /// Git's answer. It exits with 1 when the answer is "none".
+    pub(super) fn output(self) -> Result<Vec<u8>, String> {
+        let output = self.0.wait_with_output().map_err(|error| format!("git failed: {error}"))?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        // Git only warns of a folder that it cannot list, whose files would then be missed.
+        let missed = said.lines().find(|line| line.contains("could not open directory"));
+        if missed.is_none() && matches!(output.status.code(), Some(0 | 1)) {
+            return Ok(output.stdout);
+        }
+        let line = missed.or_else(|| said.lines().find(|line| !line.starts_with("warning")));
+        Err(format!("git failed: {}", Printable::new(line.unwrap_or("it was stopped")).clip(300)))
+    }
+}
+
+impl Repository<'_> {
+    pub(super) fn start_tracked(&self) -> Result<Asked, String> {
+        self.git.ask(&self.top, ["ls-files", "-z", "--stage"])
+    }
+
+    pub(super) fn start_untracked(&self) -> Result<Asked, String> {
+        self.git.ask(&self.top, ["ls-files", "-z", "--others", "--exclude-standard"])
+    }
+
+    /// Git's account of the line ends of `paths`, or of every file if there are none.
+    pub(super) fn line_ends(&self, paths: &[Cow<'_, Path>]) -> Result<Vec<u8>, String> {
+        let question =
+            "--literal-pathspecs ls-files -z --eol --cached --others --exclude-standard --";
+        let words = question.split(' ').map(Path::new).chain(paths.iter().map(|it| &**it));
+        self.git.ask(&self.top, words)?.output()
+    }
+
+    /// Whether the setting `core.<name>` is on, if it is set. `input` counts as on.
+    pub(super) fn setting(&self, name: &str) -> Result<Option<bool>, String> {
+        let question = ["config", "-z", "--get-regexp", r"^core\.(filemode|symlinks|autocrlf)$"];
+        let all = self.settings.get_or_init(|| self.git.ask(&self.top, question)?.output());
+        let all = String::from_utf8_lossy(all.as_ref()?).to_lowercase();
+        let value = all.rsplit('\0').find_map(|it| it.strip_prefix("core.")?.strip_prefix(name));
+        Ok(value.map(|value| !matches!(value, "\nfalse" | "\nno" | "\noff" | "\n0" | "\n")))
+    }
+}
+
+pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    memchr::memchr_iter(0, output)
+        .map(move |end| &output[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// A record's facts, and the path after its tab.
+pub(super) fn split(record: &[u8]) -> Option<(&str, &[u8])> {
+    let (facts, path) = record.split_at(memchr::memchr(b'\t', record)?);
+    Some((str::from_utf8(facts).ok()?, &path[1..]))
+}
+
+pub(super) fn tracked(output: &[u8]) -> Result<Vec<Listed<'_>>, String> {
+    let listed = records(output).map(|record| {
+        let (facts, path) = split(record)?;
+        let (mode, rest) = facts.split_at_checked(7)?;
+        let (id, _stage) = rest.split_at_checked(rest.len().checked_sub(2)?)?;
+        Some(Listed { path, staged: Some((Mode::from_octal(mode.trim_end())?, id.as_bytes())) })
+    });
+    let mut listed: Vec<_> = listed.collect::<Option<_>>().ok_or("cannot read Git's index")?;
+    // A file in conflict is listed once for each side.
+    listed.dedup_by_key(|it| it.path);
+    Ok(listed)
+}
+
+pub(super) fn untracked(output: &[u8]) -> Vec<Listed<'_>> {
+    // A nested repository is listed with a slash.
+    let paths = records(output).map(|path| path.strip_suffix(b"/").unwrap_or(path));
+    paths.map(|path| Listed { path, staged: None }).collect()
+}
+
+/// A path as Git spells it: raw bytes on Unix, and UTF-8 elsewhere.
+pub(super) fn path(bytes: &[u8]) -> Cow<'_, Path> {
+    #[cfg(unix)]
+    return Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)).into();
+    #[cfg(not(unix))]
+    PathBuf::from(String::from_utf8_lossy(bytes).into_owned()).into()
+}
