@@ -33,8 +33,8 @@ fn the_format_follows_the_option_and_then_the_file_name() {
     let sandbox = sandbox();
     for (options, start) in [
         (&["-o", "out.html"][..], "<!DOCTYPE html>"),
-        (&["-o", "out.MD"], "## Stop"),
-        (&["-o", "out.txt", "--format", "markdown"], "## Stop"),
+        (&["-o", "out.MD"], "> ⚠️"),
+        (&["-o", "out.txt", "--format", "markdown"], "> ⚠️"),
         (&["-o", "out.md", "--format", "html"], "<!DOCTYPE html>"),
     ] {
         let ran = sandbox.awr(&[&["report", "signed.json"], options].concat()).exits(0);

@@ -178,3 +178,15 @@ fn markdown_fits_a_comment_and_keeps_the_failure() {
     assert!((20_000..=60_000).contains(&markdown.len()), "{}", markdown.len());
     assert_eq!(markdown.matches("<details").count(), markdown.matches("</details>").count());
 }
+
+#[test]
+fn citing_one_long_text_often_does_not_swell_the_page() {
+    let mut receipt = fixture("minimal.json");
+    receipt["evidence"][0]["summary"] = json!("<".repeat(20_000));
+    let ids = vec![receipt["evidence"][0]["id"].clone(); 1000];
+    let check =
+        |i| json!({"id": format!("c{i}"), "name": "n", "status": "skipped", "evidence_ids": ids});
+    receipt["verification"]["checks"] = (0..40).map(check).collect();
+    let html = report(&receipt).html();
+    assert!(html.contains("40 skipped") && html.len() < 2 << 20, "{}", html.len());
+}

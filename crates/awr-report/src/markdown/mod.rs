@@ -41,13 +41,13 @@ struct Writer {
 impl Writer {
     fn report(mut self, report: &Report) -> String {
         let verdict = &report.verdict;
-        // The verdict's words are ours, and are never cut.
+        // The verdict is in our own words, and comes first so that no title can pose as it.
         let [headline, detail] = [&verdict.state.text, &verdict.detail].map(Text::as_str);
         let sign = self.sign(verdict.state.tone);
         let title = self.text(&report.title);
         self.paragraph(&match verdict.state.tone {
             Tone::Bad => format!("> [!CAUTION]\n> # {sign}{headline}\n> {detail}\n\n#### {title}"),
-            _ => format!("## {title}\n\n> {sign}**{headline}.** {detail}"),
+            _ => format!("> {sign}**{headline}.** {detail}\n\n## {title}"),
         });
         self.paragraph(&self.text(&report.subtitle));
         self.part(&report.verified);

@@ -1,5 +1,6 @@
 //! Actors, references and citations in a line each.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 
 use awr_model::Time;
@@ -9,8 +10,10 @@ use crate::figures::{count, moment};
 use crate::text::{clipped, joined, name, spaced};
 use crate::view::Line;
 
-/// A citation repeats only this much, so that a report grows no faster than its receipt.
+/// A citation repeats this much of what it cites. After this many it is only an id, so that a
+/// small receipt cannot make a huge page.
 const CITED_CHARACTERS: usize = 140;
+const CITATIONS: usize = 1000;
 
 /// The type and id always show, since a display name identifies nobody.
 pub(super) fn actor(actor: &Actor) -> String {
@@ -53,6 +56,7 @@ pub(super) fn each<T>(list: &Option<Vec<T>>) -> std::slice::Iter<'_, T> {
 pub(super) struct Citations<'a> {
     evidence: HashMap<&'a str, &'a str>,
     criteria: HashMap<&'a str, &'a str>,
+    made: Cell<usize>,
 }
 
 impl<'a> Citations<'a> {
@@ -60,22 +64,29 @@ impl<'a> Citations<'a> {
         Self {
             evidence: receipt.evidence.iter().map(|e| (&*e.id, &*e.summary)).collect(),
             criteria: each(&receipt.intent.criteria).map(|c| (&*c.id, &*c.text)).collect(),
+            made: Cell::new(0),
         }
     }
 
     pub(super) fn evidence(&self, ids: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
-        let cite = |id: &str| match brief(self.evidence.get(id)) {
-            summary if summary.split([' ', ';', ':']).next() == Some(id) => summary,
+        let cite = |id: &str| match self.brief(&self.evidence, id) {
+            summary if summary == id || summary.split([' ', ';', ':']).next() == Some(id) => {
+                summary
+            }
             summary => format!("{summary} [{}]", name(id)),
         };
         ids.into_iter().map(|id| cite(id.as_ref())).collect()
     }
 
     pub(super) fn criterion(&self, id: &str) -> String {
-        brief(self.criteria.get(id))
+        self.brief(&self.criteria, id)
     }
-}
 
-fn brief(text: Option<&&str>) -> String {
-    clipped(text.unwrap_or(&""), CITED_CHARACTERS)
+    fn brief(&self, texts: &HashMap<&str, &str>, id: &str) -> String {
+        let spare = self.made.replace(self.made.get() + 1) < CITATIONS;
+        texts
+            .get(id)
+            .filter(|_| spare)
+            .map_or_else(|| id.into(), |text| clipped(text, CITED_CHARACTERS))
+    }
 }

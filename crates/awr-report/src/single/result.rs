@@ -44,8 +44,8 @@ pub(super) fn ladder(root: Value<'_>, claims: Claims) -> Section {
         meaning: match level {
             ClaimLevel::Asserted => "The actor says so",
             ClaimLevel::Executed => "An action completed",
-            ClaimLevel::Observed => "Another system saw an effect",
-            ClaimLevel::Checked => "A named verifier passed it",
+            ClaimLevel::Observed => "A system saw the effect",
+            ClaimLevel::Checked => "A verifier passed it",
             ClaimLevel::Accepted => "A person accepted it",
             ClaimLevel::OutcomeObserved => "Measured afterwards",
         },

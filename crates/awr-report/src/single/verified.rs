@@ -20,7 +20,7 @@ pub(super) fn part(verification: &Verification<'_>) -> Part {
         }
         Validation::Invalid(found) => {
             tiles.push(refused("invalid", counted(found.count(), "issue")));
-            sections.push(issues("Issues", found));
+            sections.push(issues("What is wrong", found));
         }
         Validation::Unreadable(error) => tiles.push(refused("unreadable", error.to_string())),
     }
