@@ -41,7 +41,19 @@ impl Fault {
 
     /// Places the fault at the bytes `span` of the file `name`, whose text is `text`.
     pub(crate) fn at(self, name: &str, text: &str, span: Range<usize>) -> Self {
-        Self { excerpt: Some(Excerpt::new(name, text, span)), ..self }
+        self.at_or_after(&mut { Position::START }, name, text, span)
+    }
+
+    /// As [`Fault::at`], counting lines on from `cursor`, which moves to the fault.
+    pub(crate) fn at_or_after(
+        self,
+        cursor: &mut Position,
+        name: &str,
+        text: &str,
+        span: Range<usize>,
+    ) -> Self {
+        *cursor = cursor.advance(text.as_bytes(), text.floor_char_boundary(span.start));
+        Self { excerpt: Some(Excerpt::new(name, text, *cursor, span.end)), ..self }
     }
 
     pub(crate) fn render(&self, colour: bool) -> String {
@@ -84,26 +96,26 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    fn new(name: &str, text: &str, span: Range<usize>) -> Self {
-        let (start, end) =
-            (text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end));
-        let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
-        let (before, end) = (&text[line_start..start], end.min(line_end));
+    fn new(name: &str, text: &str, position: Position, end: usize) -> Self {
+        /// No more than this, on either side, can be shown.
+        const NEAR_BYTES: usize = 8 * (MARKED + AFTER);
+        let (start, is_break) = (position.offset, ['\n', '\r']);
+        let before = &text[text.floor_char_boundary(start.saturating_sub(NEAR_BYTES))..start];
+        let before = before.rsplit(is_break).next().unwrap_or_default();
+        let rest = &text[start..text.floor_char_boundary(start + NEAR_BYTES)];
+        let rest = rest.split(is_break).next().unwrap_or_default();
+        let (marked, after) = rest.split_at(rest.ceil_char_boundary(end.saturating_sub(start)));
         let cut = before.char_indices().rev().nth(BEFORE).map(|(at, _)| at);
-        let shown = |piece: &str, most| {
-            let piece = &piece[..piece.floor_char_boundary(4 * (most + 1))];
-            Printable::new(&piece.replace('\t', "  ")).clip(most).to_string()
-        };
+        let shown =
+            |piece: &str, most| Printable::new(&piece.replace('\t', "  ")).clip(most).to_string();
         let before = match cut {
             Some(at) => format!("…{}", shown(&before[at..], 2 * BEFORE)),
             None => shown(before, 2 * BEFORE),
         };
-        let (marked, after) =
-            (shown(&text[start..end], MARKED), shown(&text[end..line_end], AFTER));
+        let (marked, after) = (shown(marked, MARKED), shown(after, AFTER));
         Self {
             name: name.into(),
-            position: Position::of(text.as_bytes(), start),
+            position,
             marked: before.len()..before.len() + marked.len(),
             // The space gives a fault at the end of the text something to point at.
             text: [before.as_str(), &marked, &after, if marked.is_empty() { " " } else { "" }]

@@ -92,14 +92,27 @@ pub struct Position {
 }
 
 impl Position {
+    /// The start of any text.
+    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
+
     /// The line and column of byte `offset` in UTF-8 `text`.
     pub fn of(text: &[u8], offset: usize) -> Self {
-        let before = &text[..offset.min(text.len())];
-        let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+        Self::START.advance(text, offset)
+    }
+
+    /// The position of a later `offset` in the same `text`, counted from here.
+    #[must_use]
+    pub fn advance(self, text: &[u8], offset: usize) -> Self {
+        let passed = text.get(self.offset..offset).unwrap_or_default();
+        let (column, line_start) = passed
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or((self.column, 0), |at| (1, at + 1));
         Self {
             offset,
-            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
-            column: 1 + before[line_start..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count(),
+            line: self.line + passed.iter().filter(|&&byte| byte == b'\n').count(),
+            column: column
+                + passed[line_start..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count(),
         }
     }
 }

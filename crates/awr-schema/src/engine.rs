@@ -1,5 +1,6 @@
 //! The embedded schemas, compiled by `jsonschema` when first needed.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use awr_jcs::{Document, Value};
@@ -9,7 +10,7 @@ use serde_json::Value as Json;
 
 use crate::rule::{self, Rule};
 use crate::tape::{Tape, TapeNode};
-use crate::{REVIEW_SCHEMA, Timestamp, Version, is_blank, is_uri_reference};
+use crate::{REVIEW_SCHEMA, Scope, Timestamp, Version, is_blank, is_uri_reference};
 
 /// The pattern that nearly every string has. A function decides it far sooner than a regex.
 pub(crate) const NOT_BLANK: &str = r"\S";
@@ -114,12 +115,14 @@ impl Schema {
     }
 
     pub(crate) fn accepts(&self, value: Value<'_>) -> bool {
-        self.validator().is_valid(TapeNode(value))
+        self.validator().is_valid(TapeNode::new(value, None))
     }
 
-    /// Each broken keyword with the id of its value, sorted and once each.
-    pub(crate) fn violations(&self, value: Value<'_>) -> Vec<(usize, Keyword)> {
-        let errors = self.validator().iter_errors(TapeNode(value));
+    /// Each broken keyword with the id of its value, sorted and once each. For
+    /// [`Scope::First`], some after the first may be left out.
+    pub(crate) fn violations(&self, value: Value<'_>, scope: Scope) -> Vec<(usize, Keyword)> {
+        let counter = (scope == Scope::First).then(Cell::default);
+        let errors = self.validator().iter_errors(TapeNode::new(value, counter.as_ref()));
         let mut violations: Vec<_> = errors
             .map(|error| (TapeNode::id_in(error.instance()), Keyword::of(error.kind())))
             .collect();

@@ -10,7 +10,7 @@ use crate::{Issue, Issues, Scope, advice};
 
 /// The issues of a `value` that `schema` does not accept.
 pub(crate) fn issues(schema: &'static Schema, value: Value<'_>, scope: Scope) -> Issues {
-    let violations = schema.violations(value);
+    let violations = schema.violations(value, scope);
     let issues = Issues::default();
     let mut walk = Walk { schema, violations, scope, path: value.path(), issues };
     let _ = walk.value(value, schema.rule());

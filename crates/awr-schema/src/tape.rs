@@ -1,7 +1,7 @@
 //! Lets `jsonschema` read a parsed [`Document`] in place.
 
 use std::borrow::Cow;
-use std::iter::Map;
+use std::cell::Cell;
 
 use awr_jcs::{Document, Items, Kind, Members, Name, Value};
 use jsonschema::JsonType;
@@ -12,16 +12,60 @@ use serde_json::Value as Json;
 /// so a longer name is shown to it as `…`: it is unknown or free-form either way.
 const LONGEST_NAME: usize = 20;
 
+/// An object inside more containers than this is free-form in all our schemas.
+const DEEPEST_RECORD: u8 = 8;
+
 pub(crate) struct Tape;
 
+/// Lets the search for the first violation skip what can only hold later ones. `jsonschema` keeps
+/// every error, which for a small text with many deep faults would take hundreds of megabytes.
 #[derive(Clone, Copy)]
-pub(crate) struct TapeNode<'a>(pub(crate) Value<'a>);
-pub(crate) struct TapeObject<'a>(awr_jcs::Object<'a>);
-pub(crate) struct TapeArray<'a>(awr_jcs::Array<'a>);
-pub(crate) struct TapeNumber<'a>(Value<'a>);
-pub(crate) struct TapeMembers<'a>(Members<'a>);
+struct Shortcut<'a> {
+    /// The errors made so far; `None` if all are wanted, or none.
+    errors: Option<&'a Cell<usize>>,
+    depth: u8,
+}
 
-impl TapeNode<'_> {
+#[derive(Clone, Copy)]
+pub(crate) struct TapeNode<'a>(Value<'a>, Shortcut<'a>);
+pub(crate) struct TapeObject<'a>(awr_jcs::Object<'a>, Shortcut<'a>);
+pub(crate) struct TapeArray<'a>(awr_jcs::Array<'a>, Shortcut<'a>);
+pub(crate) struct TapeNumber<'a>(Value<'a>);
+
+/// The items or members of a container.
+pub(crate) struct Children<'a, Inner> {
+    inner: Inner,
+    shortcut: Shortcut<'a>,
+    /// They end once there are more errors than this.
+    most_errors: usize,
+}
+
+impl<'a> Shortcut<'a> {
+    fn inside(self) -> Self {
+        Self { depth: self.depth.saturating_add(1), ..self }
+    }
+
+    /// If the contract takes them `in_order`, those after one with an error do not matter.
+    fn children<Inner>(self, inner: Inner, in_order: bool) -> Children<'a, Inner> {
+        let most_errors = self.errors.filter(|_| in_order).map_or(usize::MAX, Cell::get);
+        Children { inner, shortcut: self.inside(), most_errors }
+    }
+}
+
+impl<Inner: Iterator> Children<'_, Inner> {
+    #[inline]
+    fn step(&mut self) -> Option<Inner::Item> {
+        let ended = self.shortcut.errors.is_some_and(|errors| errors.get() > self.most_errors);
+        if ended { None } else { self.inner.next() }
+    }
+}
+
+impl<'a> TapeNode<'a> {
+    /// With a counter for `errors`, only the first violation is sure to be among those found.
+    pub(crate) fn new(value: Value<'a>, errors: Option<&'a Cell<usize>>) -> Self {
+        Self(value, Shortcut { errors, depth: 0 })
+    }
+
     /// The [`Value::id`] that stands for the instance in an error.
     pub(crate) fn id_in(instance: &Json) -> usize {
         instance.as_u64().and_then(|id| id.try_into().ok()).unwrap_or_default()
@@ -41,7 +85,7 @@ impl json::Json for Tape {
 
     fn with_string_node<T>((): &mut (), text: &str, f: impl FnOnce(TapeNode<'_>) -> T) -> T {
         let document = Document::parse(Json::from(text).to_string());
-        f(TapeNode(document.expect("a quoted string is JSON").root()))
+        f(TapeNode::new(document.expect("a quoted string is JSON").root(), None))
     }
 }
 
@@ -51,14 +95,14 @@ impl<'a> json::Node<'a, Tape> for TapeNode<'a> {
     type Number = TapeNumber<'a>;
 
     fn as_object(&self) -> Option<TapeObject<'a>> {
-        self.0.as_object().map(TapeObject)
+        self.0.as_object().map(|object| TapeObject(object, self.1))
     }
 
     fn as_array(&self) -> Option<TapeArray<'a>> {
-        self.0.as_array().map(TapeArray)
+        self.0.as_array().map(|array| TapeArray(array, self.1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn as_string(&self) -> Option<Cow<'a, str>> {
         self.0.as_str().map(Cow::Borrowed)
     }
@@ -87,7 +131,7 @@ impl<'a> json::Node<'a, Tape> for TapeNode<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn string_length_within(&self, min: u64, max: u64) -> Option<bool> {
         let text = self.0.as_str()?;
         // A code point takes one to four bytes, which nearly always settles it.
@@ -103,6 +147,7 @@ impl<'a> json::Node<'a, Tape> for TapeNode<'a> {
 
     /// Only errors ask for this, and an id finds the value again without a copy of it.
     fn to_value(&self) -> Cow<'a, Json> {
+        self.1.errors.inspect(|errors| errors.set(errors.get() + 1));
         Cow::Owned(self.0.id().into())
     }
 
@@ -115,7 +160,7 @@ impl<'a> json::Node<'a, Tape> for TapeNode<'a> {
 impl<'a> json::Object<'a, Tape> for TapeObject<'a> {
     type Node = TapeNode<'a>;
     type MemberName = &'a str;
-    type MembersIter = TapeMembers<'a>;
+    type MembersIter = Children<'a, Members<'a>>;
 
     fn len(&self) -> usize {
         self.0.len()
@@ -123,34 +168,43 @@ impl<'a> json::Object<'a, Tape> for TapeObject<'a> {
 
     #[inline]
     fn get(&self, key: &Name) -> Option<TapeNode<'a>> {
-        self.0.find(key).map(TapeNode)
+        self.0.find(key).map(|member| TapeNode(member, self.1.inside()))
     }
 
-    fn members(&self) -> TapeMembers<'a> {
-        TapeMembers(self.0.iter())
+    fn members(&self) -> Self::MembersIter {
+        self.1.children(self.0.iter(), self.1.depth > DEEPEST_RECORD)
     }
 }
 
-impl<'a> Iterator for TapeMembers<'a> {
+impl<'a> Iterator for Children<'a, Members<'a>> {
     type Item = (&'a str, TapeNode<'a>);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (name, value) = self.0.next()?;
-        Some((if name.len() > LONGEST_NAME { "…" } else { name }, TapeNode(value)))
+        let (name, value) = self.step()?;
+        Some((if name.len() > LONGEST_NAME { "…" } else { name }, TapeNode(value, self.shortcut)))
+    }
+}
+
+impl<'a> Iterator for Children<'a, Items<'a>> {
+    type Item = TapeNode<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.step().map(|item| TapeNode(item, self.shortcut))
     }
 }
 
 impl<'a> json::Array<'a, Tape> for TapeArray<'a> {
     type Node = TapeNode<'a>;
-    type ElementsIter = Map<Items<'a>, fn(Value<'a>) -> TapeNode<'a>>;
+    type ElementsIter = Children<'a, Items<'a>>;
 
     fn len(&self) -> usize {
         self.0.len()
     }
 
     fn elements(&self) -> Self::ElementsIter {
-        self.0.iter().map(TapeNode)
+        self.1.children(self.0.iter(), true)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use awr_model::jcs::{ErrorKind, Kind, Syntax};
+use awr_model::jcs::{ErrorKind, Kind, Position, Syntax};
 use awr_model::{Document, Issues, TextError, Validation, Verification, schema};
 
 use crate::diagnostic::{self, Fault};
@@ -100,9 +100,10 @@ fn placed(name: &str, document: &Document<'_>, issues: &Issues) -> Vec<Fault> {
         issues.listed().iter().map(|issue| (diagnostic::span_of(issue, document.root()), issue));
     let mut spans: Vec<_> = spans.collect();
     spans.sort_by_key(|(span, _)| span.start);
+    let mut cursor = Position::START;
     spans
         .into_iter()
-        .map(|(span, issue)| Fault::of(issue).at(name, document.text(), span))
+        .map(|(span, issue)| Fault::of(issue).at_or_after(&mut cursor, name, document.text(), span))
         .collect()
 }
 
