@@ -19,6 +19,9 @@ enum Task {
     Conformance(conformance::Args),
     /// Time awr beside its baselines
     Bench(bench::Args),
+    /// The part of `bench` that runs in a release build of this program
+    #[command(hide = true)]
+    BenchLibrary { seed: u64 },
     /// Time the server beside its baseline
     BenchServer(bench::server::Args),
     /// Check which crates depend on which
@@ -41,6 +44,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::BenchLibrary { seed } => bench::library::run(seed),
         Task::BenchServer(args) => bench::server::run(&args),
         Task::Layers => layers::run(),
         Task::Sync { check } => sync::run(check),

@@ -7,6 +7,9 @@ use awr_model::digest::{Encoding, Signatures, attach};
 use awr_model::sig::{Attests, Header, sign};
 use awr_model::{Digest, Document, SigningKey};
 
+/// The actors are `agent:agent-0` and so on.
+const AGENTS: usize = 12;
+
 const WORDS: [&str; 24] = [
     "retry",
     "the",
@@ -156,7 +159,7 @@ impl Corpus {
         let [actions, artifacts, evidence, checks] = lists.map(|list| list.join(","));
         let [intent, criterion, outcome, effect, method] = [(); 5].map(|()| self.sentence());
         let [request, resource, run] = [(); 3].map(|()| self.reference());
-        let (id, agent, tokens) = (self.next(), self.below(12), self.below(400_000));
+        let (id, agent, tokens) = (self.next(), self.below(AGENTS), self.below(400_000));
         let (total, start, end) =
             (tokens as f64 * 0.000_003, self.time(&day, 0), self.time(&day, 58));
         let level = self.pick(&["executed", "observed", "checked"]);
@@ -178,7 +181,7 @@ impl Corpus {
 }
 
 /// The benchmark key with this number. Its id is `key-<number>`.
-fn key(number: usize) -> SigningKey {
+pub(crate) fn key(number: usize) -> SigningKey {
     SigningKey::from_seed(&Digest::of(number.to_le_bytes()).0)
 }
 
@@ -188,6 +191,14 @@ pub(crate) fn jwks(count: usize) -> String {
         format!(r#"{{"kty":"OKP","crv":"Ed25519","kid":"key-{n}","x":"{}"}}"#, key(n).public_key())
     };
     format!(r#"{{"keys":[{}]}}"#, (0..count).map(jwk).collect::<Vec<_>>().join(","))
+}
+
+/// A policy that every receipt signed by the first benchmark key meets.
+pub(crate) fn policy() -> String {
+    let actors: Vec<_> = (0..AGENTS).map(|number| format!("agent:agent-{number}")).collect();
+    let signer =
+        format!("key_id = 'key-0'\nkey = '{}'\nspeaks_for = {actors:?}", key(0).public_key());
+    format!("[[signer]]\n{signer}\n[require]\ntree = 'any'\nmax_cost = {{ USD = 5 }}")
 }
 
 pub(crate) fn hashed(receipt: &str) -> Result<String> {

@@ -1,8 +1,10 @@
 //! Benchmarks: whole processes from a plain release build, on fresh inputs, as ratios from one run.
 
 mod chart;
+mod commands;
 mod corpus;
 mod headline;
+pub(crate) mod library;
 mod rig;
 pub(crate) mod server;
 mod shapes;
@@ -21,6 +23,10 @@ enum Part {
     Headline,
     /// Archives of other shapes, and peak memory
     Shapes,
+    /// Every command, at a usual size and at ten times that
+    Commands,
+    /// Every library call, likewise
+    Library,
 }
 
 #[derive(clap::Args)]
@@ -54,6 +60,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Shapes) {
         writeln!(out, "{}", shapes::table(&rig()?)?)?;
+    }
+    if wanted(Part::Commands) {
+        writeln!(out, "{}", commands::table(&rig()?)?)?;
+    }
+    if wanted(Part::Library) {
+        writeln!(out, "{}", rig()?.ours("xtask", &format!("bench-library {seed}")).output()?)?;
     }
     Ok(())
 }

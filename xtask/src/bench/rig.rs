@@ -31,7 +31,7 @@ impl Run {
 
     fn seconds(&mut self) -> Result<f64> {
         let start = Instant::now();
-        let status = self.command.stdout(Stdio::null()).status();
+        let status = self.command.stdout(Stdio::null()).stderr(Stdio::null()).status();
         let seconds = start.elapsed().as_secs_f64();
         let status = status.with_context(|| format!("cannot start {:?}", self.command))?;
         ensure!(status.code() == Some(self.exit), "{:?} ended with {status}", self.command);
