@@ -1,10 +1,85 @@
-//! Times the server.
+//! Times `awr-server` beside a plain Node server, and as its ledger grows.
 
-use anyhow::{Result, bail};
+mod load;
+mod process;
+mod workload;
+
+use std::io::{self, Write as _};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use load::{CONNECTIONS, Measured, Until};
+use process::{Database, Server};
+use workload::Workload;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// The length of each measurement
+    #[arg(long, default_value_t = 5)]
+    seconds: u64,
+    /// The numbers of stored receipts at which to measure latency
+    #[arg(long, value_delimiter = ',', default_value = "100000,1000000")]
+    sizes: Vec<u64>,
+    /// Also measure on this PostgreSQL server, in a database that psql makes and drops
+    #[arg(long, value_name = "URL")]
+    postgres: Option<String>,
+    /// Time this awr-server, and build none
+    #[arg(long, value_name = "FILE")]
+    server: Option<PathBuf>,
+}
 
-pub(crate) fn run(_: &Args) -> Result<()> {
-    bail!("TODO: this task is not built yet")
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let binary = args.server.clone().map_or_else(process::build, Ok)?;
+    let mut out = io::stdout();
+    let time = Until::Elapsed(Duration::from_secs(args.seconds));
+    let databases = || {
+        let postgres = args.postgres.iter().map(|url| Database::postgres(url));
+        std::iter::once_with(Database::sqlite).chain(postgres)
+    };
+
+    writeln!(out, "Requests a second at {CONNECTIONS} connections\n")?;
+    writeln!(
+        out,
+        "| Server | Validate | against Node | Import | against Node |\n|---|--:|--:|--:|--:|"
+    )?;
+    let node = rates(&Server::node(&Database::sqlite()?)?, time)?;
+    writeln!(out, "| Node, SQLite | {:.0} | | {:.0} | |", node[0], node[1])?;
+    for database in databases() {
+        let database = database?;
+        let ours = rates(&Server::ours(&binary, &database)?, time)?;
+        let [validate, import] =
+            [0, 1].map(|i| format!("{:.0} | {:.1}x", ours[i], ours[i] / node[i]));
+        writeln!(out, "| awr-server, {} | {validate} | {import} |", database.name())?;
+    }
+
+    writeln!(out, "\np99 in ms (and requests a second) at {CONNECTIONS} connections\n")?;
+    writeln!(
+        out,
+        "| Database | Stored | Import | Read | Search | Peak memory |\n|---|--:|--:|--:|--:|--:|"
+    )?;
+    for database in databases() {
+        let database = database?;
+        let server = Server::ours(&binary, &database)?;
+        let workload = Workload::new(&server)?;
+        let mut filled = 0;
+        for &size in &args.sizes {
+            workload.fill(filled..size)?;
+            filled = filled.max(size);
+            let (read, search) = (workload.read(filled, time)?, workload.search(filled, time)?);
+            let cells = [workload.import(time)?, read, search].map(|it| it.to_string()).join(" | ");
+            let memory =
+                server.peak_megabytes().map_or("unknown".into(), |peak| format!("{peak} MB"));
+            writeln!(out, "| {} | {size} | {cells} | {memory} |", database.name())?;
+        }
+    }
+    Ok(())
+}
+
+/// The rates of validation and of import, after a warm-up for Node's compiler.
+fn rates(server: &Server, time: Until) -> Result<[f64; 2]> {
+    let workload = Workload::new(server)?;
+    let both = |time| anyhow::Ok([workload.validate(time)?, workload.import(time)?]);
+    both(Until::Elapsed(Duration::from_secs(2)))?;
+    Ok(both(time)?.each_ref().map(Measured::rate))
 }

@@ -1,0 +1,145 @@
+//! The servers under test, and their databases.
+
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, Command};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde_json::Value;
+use tempfile::{NamedTempFile, TempDir};
+
+/// Runs `command`, and returns what it prints.
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(
+        output.status.success(),
+        "{program} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Builds the release binary.
+pub(super) fn build() -> Result<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.args(["build", "--release", "--package", "awr-server", "--message-format", "json"]);
+    let messages = output(cargo.current_dir(crate::root()))?;
+    let executable =
+        |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());
+    messages.lines().rev().find_map(executable).context("cargo built no binary")
+}
+
+/// A new database, which is removed when this is dropped.
+pub(super) enum Database {
+    Sqlite(TempDir),
+    Postgres { server: String, name: String },
+}
+
+impl Database {
+    /// It is under `target/`, because the system's temporary folder may not be on a disk.
+    pub(super) fn sqlite() -> Result<Self> {
+        let target = crate::root().join("target");
+        fs::create_dir_all(&target)?;
+        Ok(Self::Sqlite(TempDir::new_in(target)?))
+    }
+
+    pub(super) fn postgres(server: &str) -> Result<Self> {
+        let name = format!("awr_bench_{}", process::id());
+        psql(server, &format!("CREATE DATABASE {name}"))?;
+        Ok(Self::Postgres { server: server.to_owned(), name })
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "SQLite",
+            Self::Postgres { .. } => "PostgreSQL",
+        }
+    }
+
+    fn location(&self) -> String {
+        match self {
+            Self::Sqlite(folder) => folder.path().join("bench.db").display().to_string(),
+            Self::Postgres { server, name } => {
+                format!("{server}{}dbname={name}", if server.contains('?') { '&' } else { '?' })
+            }
+        }
+    }
+}
+
+fn psql(server: &str, statement: &str) -> Result<()> {
+    output(Command::new("psql").args([server, "--command", statement])).map(drop)
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        if let Self::Postgres { server, name } = self {
+            let _ = psql(server, &format!("DROP DATABASE {name} WITH (FORCE)"));
+        }
+    }
+}
+
+/// A server on loopback, which is killed when this is dropped.
+pub(super) struct Server {
+    child: Child,
+    pub(super) address: String,
+    pub(super) key: String,
+}
+
+impl Server {
+    /// It runs with its defaults, so it logs every request.
+    pub(super) fn ours(binary: &Path, database: &Database) -> Result<Self> {
+        let command = |args: &[&str]| {
+            let mut command = Command::new(binary);
+            command.env("AWR_DATABASE_URL", database.location()).args(args);
+            command
+        };
+        let key = output(&mut command(&["key", "create"]))?;
+        Self::start(&mut command(&["serve", "--listen", "127.0.0.1:0"]), key.trim())
+    }
+
+    pub(super) fn node(database: &Database) -> Result<Self> {
+        let folder = crate::root().join("baselines/node-server");
+        if !folder.join("node_modules").exists() {
+            output(Command::new("npm").arg("ci").current_dir(&folder))?;
+        }
+        let (mut node, key) = (Command::new("node"), "bench");
+        Self::start(
+            node.arg(folder.join("server.js")).arg(database.location()).env("API_KEY", key),
+            key,
+        )
+    }
+
+    fn start(command: &mut Command, key: &str) -> Result<Self> {
+        let log = NamedTempFile::new()?;
+        let child = command.stderr(log.reopen()?).spawn().context("cannot start a server")?;
+        let mut server = Self { child, address: String::new(), key: key.to_owned() };
+        for _ in 0..600 {
+            thread::sleep(Duration::from_millis(50));
+            let text = fs::read_to_string(log.path())?;
+            ensure!(server.child.try_wait()?.is_none(), "the server stopped: {text}");
+            let url =
+                text.split_once(r#""url":"http://"#).and_then(|(_, rest)| rest.split_once('"'));
+            if let Some((address, _)) = url {
+                address.clone_into(&mut server.address);
+                return Ok(server);
+            }
+        }
+        bail!("the server did not start")
+    }
+
+    /// The most resident memory so far, where the system is Linux.
+    pub(super) fn peak_megabytes(&self) -> Option<u64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+        Some(peak.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024 / 1_000_000)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
