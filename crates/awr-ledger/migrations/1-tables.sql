@@ -48,15 +48,17 @@ CREATE TABLE receipts (
     idempotency_key NAME NOT NULL,
     -- SHA-256 of the whole receipt's canonical form.
     digest BYTES NOT NULL,
-    -- SHA-256 of the producer's receipt_id.
+    -- SHA-256 of the workspace's UUID followed by the producer's receipt_id.
     external_digest BYTES NOT NULL,
     intact BIGINT NOT NULL,
     completed_at BIGINT NOT NULL,
     imported_at BIGINT NOT NULL
 );
-CREATE UNIQUE INDEX receipts_by_id ON receipts (workspace, id);
-CREATE UNIQUE INDEX receipts_by_key ON receipts (workspace, idempotency_key);
-CREATE INDEX receipts_by_external_id ON receipts (workspace, external_digest, intact, place);
+-- Lookups write `workspace + 0 = ?`, so that a planner with stale statistics cannot prefer the last
+-- of these and walk the whole workspace.
+CREATE UNIQUE INDEX receipts_by_id ON receipts (id, workspace);
+CREATE UNIQUE INDEX receipts_by_key ON receipts (idempotency_key, workspace);
+CREATE INDEX receipts_by_external_id ON receipts (external_digest, intact, place);
 CREATE INDEX receipts_by_completion ON receipts (workspace, completed_at, place);
 
 -- The bulky part, kept apart so that searches pass over small rows.
@@ -86,8 +88,8 @@ CREATE TABLE commands (
     version BIGINT NOT NULL,
     event TEXT NOT NULL,
     accepted TEXT NOT NULL,
-    PRIMARY KEY (workspace, idempotency_key),
-    UNIQUE (workspace, task_id, version)
+    PRIMARY KEY (idempotency_key, workspace),
+    UNIQUE (task_id, version)
 );
 
 CREATE TABLE run_receipts (
@@ -97,6 +99,6 @@ CREATE TABLE run_receipts (
     receipt TEXT NOT NULL,
     body BYTES NOT NULL,
     recorded_at BIGINT NOT NULL,
-    PRIMARY KEY (workspace, run_id)
+    PRIMARY KEY (run_id, workspace)
 );
 CREATE UNIQUE INDEX run_receipts_by_time ON run_receipts (workspace, recorded_at, id);

@@ -3,15 +3,15 @@
 use awr_model::Digest;
 
 use crate::db::{Connection, Sql, sql};
-use crate::secret::{as_id, hashed};
+use crate::secret::as_id;
 use crate::{Abstract, Custody, Error, IdempotencyKey, Ledger, Time, Workspace};
 
 const STORED: &str =
     "SELECT r.id, r.idempotency_key, r.imported_at, r.digest, c.abstract, c.seal, c.body
     FROM receipts r JOIN receipt_contents c ON c.place = r.place WHERE ";
 /// The places of one producer id, the one that reads give first.
-const REVISIONS: &str = "SELECT place FROM receipts WHERE workspace = ? AND external_digest = ?
-    ORDER BY intact DESC, place DESC LIMIT ";
+const REVISIONS: &str =
+    "SELECT place FROM receipts WHERE external_digest = ? ORDER BY intact DESC, place DESC LIMIT ";
 /// Each may be large, so few are held at once.
 const STORED_AT_ONCE: i64 = 64;
 const DIGESTS_AT_ONCE: i64 = 10_000;
@@ -49,14 +49,14 @@ impl Ledger {
     pub async fn receipt(&self, workspace: &Workspace, id: &str) -> Result<Stored, Error> {
         let mut connection = self.database.read().await?;
         if let Some(id) = as_id(id) {
-            let select = sql(STORED).push("r.workspace = ? AND r.id = ?");
+            let select = sql(STORED).push("r.workspace + 0 = ? AND r.id = ?");
             let found = stored(&mut connection, select.bind(workspace.number).bind(id)).await?;
             if let Some(receipt) = found.into_iter().next() {
                 return Ok(receipt);
             }
         }
         let select = sql(STORED).push("r.place = (").push(REVISIONS).push("1)");
-        let select = select.bind(workspace.number).bind(hashed(id));
+        let select = select.bind(workspace.external_digest(id));
         stored(&mut connection, select).await?.pop().ok_or(Error::NotFound("receipt"))
     }
 
@@ -71,7 +71,7 @@ impl Ledger {
         limit: u16,
     ) -> Result<Vec<Listed>, Error> {
         let mut connection = self.database.read().await?;
-        let select = sql(REVISIONS).push("?").bind(workspace.number).bind(hashed(external_id));
+        let select = sql(REVISIONS).push("?").bind(workspace.external_digest(external_id));
         let places: Vec<(i64,)> = connection.all(select.bind(i64::from(limit))).await?;
         let places: Vec<_> = places.into_iter().map(|(place,)| place).collect();
         listed(&mut connection, &places).await

@@ -3,7 +3,7 @@
 use awr_model::jcs::Printable;
 
 use crate::db::{Connection, sql};
-use crate::secret::new_id;
+use crate::secret::{hashed, new_id};
 use crate::{Error, Ledger, Time};
 
 const MAX_NAME_CHARACTERS: usize = 64;
@@ -33,6 +33,11 @@ impl Workspace {
     /// The place of the receipt at `position`, which a client may have made up.
     pub(crate) fn place(&self, position: i64) -> i64 {
         (self.number << POSITION_BITS) + position.clamp(0, (1 << POSITION_BITS) - 1)
+    }
+
+    /// What a producer's id is indexed by: short, and different in each workspace.
+    pub(crate) fn external_digest(&self, external_id: &str) -> Vec<u8> {
+        hashed([&self.id, external_id].concat())
     }
 
     /// Makes every other writer to this workspace, in any process, wait for `transaction`.

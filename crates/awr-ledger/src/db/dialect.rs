@@ -28,7 +28,7 @@ impl Dialect {
             "SELECT set_config('synchronous_commit', 'on', false)
              WHERE current_setting('synchronous_commit') = 'off';
              SET statement_timeout = '20s'; SET idle_in_transaction_session_timeout = '10s';
-             SET enable_seqscan = off; SET jit = off",
+             SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0",
         )
     }
 

@@ -79,7 +79,9 @@ impl Database {
     }
 
     pub(crate) async fn close(&self) {
-        self.readers.close().await;
-        self.writers.close().await;
+        for pool in [&self.readers, &self.writers] {
+            // All that was acknowledged is on disk, so a silent database need not be waited for.
+            let _ = tokio::time::timeout(PATIENCE, pool.close()).await;
+        }
     }
 }

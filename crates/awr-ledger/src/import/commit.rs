@@ -73,7 +73,8 @@ async fn taken_keys(
     let mut taken = HashMap::new();
     for some in entries.chunks(KEYS_AT_ONCE) {
         let keys: Vec<_> = some.iter().map(|entry| entry.key.0.as_str()).collect();
-        let select = sql("SELECT idempotency_key, id, digest FROM receipts WHERE workspace = ?");
+        let select =
+            sql("SELECT idempotency_key, id, digest FROM receipts WHERE workspace + 0 = ?");
         let select = select.bind(workspace.number).push(" AND idempotency_key IN (");
         let rows = transaction.all(select.one_of(&keys).push(")")).await?;
         taken.extend(rows.into_iter().map(|(key, id, digest)| (key, (id, digest))));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text;
 use crate::search::Terms;
-use crate::secret::{as_id, hashed};
+use crate::secret::as_id;
 use crate::{Abstract, Error, IdempotencyKey, Time, Workspace};
 
 /// A valid receipt, with all that can be worked out before its workspace is locked.
@@ -49,7 +49,7 @@ impl Entry {
         Some(Self {
             key: IdempotencyKey(digest.to_string()),
             digest,
-            external_digest: hashed(&summary.external_id),
+            external_digest: workspace.external_digest(&summary.external_id),
             intact: (!summary.is_altered()).then_some(content.computed),
             completed_at: Time::parse(text(receipt, "/timestamps/completed_at"))?,
             terms: Terms::of_receipt(workspace, receipt, claims, &summary),

@@ -63,6 +63,10 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     bar.finish_and_clear();
     let Tally { stored, present, refused } = tally;
     note(format_args!("{stored} imported, {present} already there, {refused} refused"));
+    if let Naming::Custody(mut reader) = naming {
+        let cut = "the custody file has more records, so the receipts' file may have been cut off";
+        ensure!(reader.read_into(&mut buffer).is_none(), cut);
+    }
     ensure!(refused == 0, "not every receipt was imported; it is safe to run this again");
     Ok(())
 }

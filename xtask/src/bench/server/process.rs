@@ -3,32 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Command};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
-/// Runs `command`, and returns what it prints.
-fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    ensure!(
-        output.status.success(),
-        "{program} failed: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok(String::from_utf8(output.stdout)?)
+use crate::bench::rig::{Run, prepare};
+
+fn output(command: Command) -> Result<String> {
+    Run { command, exit: 0 }.output()
 }
 
 /// Builds the release binary.
 pub(super) fn build() -> Result<PathBuf> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.args(["build", "--release", "--package", "awr-server", "--message-format", "json"]);
-    let messages = output(cargo.current_dir(crate::root()))?;
-    let executable =
-        |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());
-    messages.lines().rev().find_map(executable).context("cargo built no binary")
+    prepare(".", "cargo build --release --package awr-server")?;
+    Ok(crate::root().join("target/release/awr-server"))
 }
 
 /// A new database, which is removed when this is dropped.
@@ -69,7 +58,9 @@ impl Database {
 }
 
 fn psql(server: &str, statement: &str) -> Result<()> {
-    output(Command::new("psql").args([server, "--command", statement])).map(drop)
+    let mut psql = Command::new("psql");
+    psql.args([server, "--command", statement]);
+    output(psql).map(drop)
 }
 
 impl Drop for Database {
@@ -95,14 +86,14 @@ impl Server {
             command.env("AWR_DATABASE_URL", database.location()).args(args);
             command
         };
-        let key = output(&mut command(&["key", "create"]))?;
+        let key = output(command(&["key", "create"]))?;
         Self::start(&mut command(&["serve", "--listen", "127.0.0.1:0"]), key.trim())
     }
 
     pub(super) fn node(database: &Database) -> Result<Self> {
         let folder = crate::root().join("baselines/node-server");
         if !folder.join("node_modules").exists() {
-            output(Command::new("npm").arg("ci").current_dir(&folder))?;
+            prepare("baselines/node-server", "npm ci")?;
         }
         let (mut node, key) = (Command::new("node"), "bench");
         Self::start(

@@ -41,7 +41,7 @@ impl Template {
     /// `kind` keeps the ids and words of timed imports apart from those of the filler.
     fn receipt(&self, kind: char, number: u64) -> String {
         let (parts, id, word) = (&self.0, scattered(number), scattered(number / MATCHES));
-        format!("{}{kind}{id:x}{}{kind}{word:x}{}", parts[0], parts[1], parts[2])
+        format!("{}{kind}{id:x}{}w{kind}{word:x}{}", parts[0], parts[1], parts[2])
     }
 }
 
@@ -113,7 +113,7 @@ impl<'a> Workload<'a> {
     pub(super) fn search(&self, stored: u64, until: Until) -> Result<Measured> {
         let request = |number| {
             let word = scattered(scattered(number) % (stored / MATCHES).max(1));
-            let query = format!("ticket+f{word:x}+outcome:succeeded");
+            let query = format!("ticket+wf{word:x}+outcome:succeeded");
             self.request(&format!("GET /api/v1/work-ledger/receipts?q={query}"), "")
         };
         self.load((200, &format!(r#""total":{MATCHES},"#)), &request).run(until)

@@ -1,0 +1,61 @@
+//! The administration commands.
+
+use std::fs;
+
+use crate::harness::Database;
+
+on_both!(keys_are_made_listed_and_revoked, a_newer_database_is_refused);
+
+fn keys_are_made_listed_and_revoked(database: &Database) {
+    let printed = database.run("key create --workspace team --scope gateway:drive");
+    let key = printed.strip_suffix('\n').unwrap();
+    let secret = key.strip_prefix("oxk_").unwrap();
+    assert!(secret.len() == 40 && secret.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+    let list = database.run("key list");
+    assert!(list.contains("team") && list.contains("gateway:drive  ") && !list.contains(secret));
+    assert!(database.fail("key revoke unknown").contains("no such key"));
+    database.run(&format!("key revoke {key}"));
+    assert!(database.run("key list").contains("revoked"));
+    assert!(database.fail("workspace quota absent 1").contains("no workspace \"absent\""));
+    assert!(database.run("workspace quota team 5").ends_with(" 5\n"));
+}
+
+fn a_newer_database_is_refused(database: &Database) {
+    database.key("default");
+    database.execute("UPDATE _sqlx_migrations SET version = 99 WHERE version = 2");
+    let before = fs::read(database.file("awr.db")).ok();
+    for command in ["serve --listen 127.0.0.1:0", "key create"] {
+        assert!(database.fail(command).contains("version 99, from a newer release"));
+    }
+    assert!(fs::read(database.file("awr.db")).ok() == before);
+    database.execute("UPDATE _sqlx_migrations SET version = 2 WHERE version = 99");
+    assert_eq!(database.run("key list").lines().count(), 2);
+}
+
+#[test]
+fn a_wrong_file_is_left_alone() {
+    let database = Database::sqlite();
+    assert!(database.fail("key list").contains("cannot open"));
+    assert!(!database.file("awr.db").exists());
+    fs::write(database.file("awr.db"), "").unwrap();
+    database.execute("CREATE TABLE invoices (total)");
+    let before = fs::read(database.file("awr.db")).unwrap();
+    assert!(database.fail("key create").contains("another program's database"));
+    assert!(fs::read(database.file("awr.db")).unwrap() == before);
+    assert!(!database.fail("key list --db mysql://user:hunter2@host").contains("hunter2"));
+}
+
+#[cfg(unix)]
+#[test]
+fn files_are_owner_only_and_hold_no_key() {
+    use std::os::unix::fs::PermissionsExt as _;
+    let database = Database::sqlite();
+    let (_server, client) = database.serve();
+    let key = database.key("default");
+    client.signed_in(&key);
+    for name in ["awr.db", "awr.db-wal", "awr.db-shm"] {
+        let file = database.file(name);
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{name}");
+        assert!(!String::from_utf8_lossy(&fs::read(file).unwrap()).contains(&key[8..]));
+    }
+}
