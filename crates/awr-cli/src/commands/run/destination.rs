@@ -45,13 +45,16 @@ impl Destination {
             output::create(path, text)
         };
         let path = self.asked.as_deref().unwrap_or(&self.usual);
-        match create(path) {
-            Ok(()) => Ok(path),
-            Err(failure) if self.asked.is_some() && create(&self.usual).is_ok() => {
-                Err(failure.help(format_args!("the receipt is in {}", path_text(&self.usual))))
-            }
-            Err(failure) => Err(failure),
+        let Err(failure) = create(path) else { return Ok(path) };
+        // The command has run, so this is no longer a usage error.
+        let taken =
+            format!("cannot write {}: the command made a file of that name", path_text(path));
+        let is_taken = path.symlink_metadata().is_ok();
+        let failure = if is_taken { Failure::new(Exit::Internal, taken) } else { failure };
+        if self.asked.is_some() && create(&self.usual).is_ok() {
+            return Err(failure.help(format_args!("the receipt is in {}", path_text(&self.usual))));
         }
+        Err(failure)
     }
 }
 
