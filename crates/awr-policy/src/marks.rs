@@ -24,7 +24,7 @@ pub fn arguments(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Digest {
 }
 
 /// The content hashes that `receipt` reviews, each `None` if unreadable. A work receipt has none.
-pub fn reviewed(receipt: Value<'_>) -> impl Iterator<Item = Option<Digest>> {
+pub(crate) fn reviewed(receipt: Value<'_>) -> impl Iterator<Item = Option<Digest>> {
     let edges = receipt.get("lineage").into_iter().flat_map(|lineage| lineage.items("references"));
     edges
         .filter(|edge| edge.str("relationship") == Some(REVIEWS))
