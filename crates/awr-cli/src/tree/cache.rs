@@ -34,6 +34,7 @@ pub(super) struct Cache {
     /// `None` when nothing may be cached.
     file: Option<PathBuf>,
     /// Only a file that last changed before this has a stamp.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has a ctime"))]
     settled: Duration,
     known: HashMap<Stamp, Content, foldhash::fast::RandomState>,
 }
