@@ -234,3 +234,34 @@ impl json::JsonNumber for TapeNumber<'_> {
         self.0.as_f64().is_some_and(|number| number.fract() == 0.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Version;
+    use crate::engine::Schema;
+    use crate::rule::Rule;
+
+    /// The longest name under `rule`, and the most containers around one of its records.
+    fn extent(rule: Rule, depth: u8) -> (usize, u8) {
+        let members = rule.names().filter_map(|name| Some((name.len(), rule.member(name)?)));
+        let inside = members.chain(rule.inner("items").map(|items| (0, items)));
+        inside.fold((0, 0), |(longest, deepest), (length, inner)| {
+            let found = extent(inner, depth + 1);
+            (
+                longest.max(length).max(found.0),
+                deepest.max(found.1).max(if length > 0 { depth } else { 0 }),
+            )
+        })
+    }
+
+    #[test]
+    fn no_schema_outgrows_the_shortcuts() {
+        for schema in Version::ALL.map(Schema::of).into_iter().chain([Schema::review()]) {
+            let (longest, deepest) = extent(schema.rule(), 0);
+            assert!(
+                (1..=LONGEST_NAME).contains(&longest) && (1..=DEEPEST_RECORD).contains(&deepest)
+            );
+        }
+    }
+}

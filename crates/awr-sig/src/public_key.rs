@@ -46,7 +46,11 @@ impl PublicKey {
     /// [`KeyError::Unrecognized`] if the text is in none of these forms; else what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, KeyError> {
         let text = text.trim();
-        let mut bytes = [0; 32];
+        // The bare forms come first: base64url can spell what the others are known by.
+        let hex = || base16ct::mixed::decode(text, &mut [0; 32]).ok()?.try_into().ok();
+        if let Some(bytes) = base64url(text).or_else(hex) {
+            return Self::from_bytes(&bytes);
+        }
         #[cfg(feature = "openssh")]
         if crate::openssh::is_public_key(text) {
             return crate::openssh::public_key(text);
@@ -57,10 +61,8 @@ impl PublicKey {
             Err(KeyError::Private)
         } else if text.contains("-----BEGIN") {
             pem::public_key(text)
-        } else if text.len() == 64 && base16ct::mixed::decode(text, &mut bytes).is_ok() {
-            Self::from_bytes(&bytes)
         } else {
-            Self::from_bytes(&base64url(text).ok_or(KeyError::Unrecognized)?)
+            Err(KeyError::Unrecognized)
         }
     }
 

@@ -137,3 +137,14 @@ fn a_fallback_serves_only_other_ids() {
     let keys = set(&[&jwk(1, r#", "kid": "a""#)]).unwrap().with_fallback(key(2));
     assert_eq!([keys.get("a"), keys.get("A")], [Some(&key(1)), Some(&key(2))]);
 }
+
+#[test]
+fn a_bare_key_may_spell_the_start_of_another_form() {
+    for start in ["-----BEGIN", "ssh-ed25519", "sk-"] {
+        let spellings = ('A'..='Z')
+            .map(|filler| format!("{start}{}A", filler.to_string().repeat(42 - start.len())));
+        let loads = |text: String| PublicKey::parse(&text).is_ok_and(|key| key.to_string() == text);
+        // About half of all bytes are points on the curve.
+        assert!(spellings.filter(|text| loads(text.clone())).count() > 5, "{start}");
+    }
+}

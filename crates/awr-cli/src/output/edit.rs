@@ -157,7 +157,7 @@ pub(crate) fn document(record: &impl serde::Serialize) -> Document<'static> {
     Document::parse(terminal::json(record, Layout::OneLine)).expect("serde_json writes JSON")
 }
 
-/// The time, to the second, as a receipt states it.
+/// The time, as a receipt states it.
 pub(crate) fn now() -> String {
-    format!("{:.0}", jiff::Timestamp::now())
+    awr_model::Time::from(jiff::Timestamp::now()).as_str().into()
 }
