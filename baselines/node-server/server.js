@@ -1,7 +1,8 @@
 // A plain receipt server: node:http, AJV and better-sqlite3, with a durable commit per import.
-// It checks the schema only, and keeps no seal or search index.
+// It checks the schema only, and keeps no seal or search index. With --no-hash, a validation
+// also leaves out the content hash that the API answers with.
 //
-//     API_KEY=… node server.js DATABASE_FILE
+//     API_KEY=… node server.js DATABASE_FILE [--no-hash]
 
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -12,10 +13,11 @@ import formats from "ajv-formats";
 import Database from "better-sqlite3";
 import { canonicalize } from "json-canonicalize";
 
-/** @typedef {{ schema_version: string, receipt_id: string }} Receipt */
+/** @typedef {{ schema_version: string, receipt_id: string, integrity?: unknown }} Receipt */
 /** @typedef {[status: number, body: object]} Answer */
 
 const MAX_BYTES = 278_528;
+const HASHING = !process.argv.includes("--no-hash");
 
 const ajv = new Ajv2020({ strict: false });
 formats.default(ajv);
@@ -46,15 +48,27 @@ const byKey = database.prepare("SELECT id, digest FROM receipts WHERE key = ?");
  */
 const refusal = (status, code, details) => [status, { error: { code, message: code, details } }];
 
+/** @param {string} text */
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+
+/**
+ * @param {Receipt} receipt
+ * @returns {Answer | undefined}
+ */
+function fault(receipt) {
+  const check = validators.get(receipt?.schema_version);
+  return check?.(receipt) ? undefined : refusal(422, "invalid_agent_work_receipt", check?.errors);
+}
+
 /**
  * @param {Receipt} receipt
  * @returns {Answer}
  */
-function validate(receipt) {
-  const check = validators.get(receipt?.schema_version);
-  if (!check?.(receipt)) return refusal(422, "invalid_agent_work_receipt", check?.errors);
+function describe(receipt) {
   const { schema_version, receipt_id } = receipt;
-  return [200, { ok: true, valid: true, schema_version, receipt: { receipt_id } }];
+  delete receipt.integrity;
+  const content_hash = HASHING ? { computed: sha256(canonicalize(receipt)) } : undefined;
+  return [200, { ok: true, valid: true, schema_version, receipt: { receipt_id }, content_hash }];
 }
 
 /**
@@ -62,10 +76,10 @@ function validate(receipt) {
  * @returns {Answer}
  */
 function store({ receipt, idempotency_key }) {
-  const verdict = validate(receipt);
-  if (verdict[0] !== 200) return verdict;
+  const refused = fault(receipt);
+  if (refused) return refused;
   const text = canonicalize(receipt);
-  const digest = createHash("sha256").update(text).digest("hex");
+  const digest = sha256(text);
   const key = idempotency_key ?? digest;
   const earlier = byKey.get(key);
   if (earlier?.digest === digest) return [200, { ok: true, receipt_id: earlier.id, idempotent: true }];
@@ -87,7 +101,7 @@ function route(request, body) {
   } catch {
     return refusal(400, "invalid_json");
   }
-  if (request.url === "/api/v1/agent-work-receipts/validate") return validate(json);
+  if (request.url === "/api/v1/agent-work-receipts/validate") return fault(json) ?? describe(json);
   if (request.url !== "/api/v1/agent-work-receipts") return refusal(404, "not_found");
   const known = request.headers.authorization === `Bearer ${process.env.API_KEY}`;
   return known ? store(json ?? {}) : refusal(401, "unauthorized");

@@ -45,7 +45,9 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::storage(error)
+        error
+            .as_database_error()
+            .map_or_else(|| Self::storage(&error), |it| Self::storage(it.message()))
     }
 }
 

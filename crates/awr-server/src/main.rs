@@ -4,6 +4,7 @@ mod api;
 mod app;
 mod commands;
 mod http;
+mod log;
 mod pages;
 
 use std::io::{self, Write as _};

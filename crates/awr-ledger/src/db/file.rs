@@ -3,14 +3,20 @@
 use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::{self, Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
 use crate::{Error, Missing};
 
+/// Twice the size that the write-ahead log is cut back to.
+const LOG_GROWTH_BYTES: u64 = 128 << 20;
+
 pub(super) struct DatabaseFile {
     path: PathBuf,
     identity: Option<(u64, u64)>,
+    /// The log's size when it was last found too long, until it shrinks.
+    long_log: AtomicU64,
 }
 
 impl DatabaseFile {
@@ -20,7 +26,7 @@ impl DatabaseFile {
             if missing == Missing::Create {
                 create(&path)?;
             }
-            io::Result::Ok(Self { identity: identity(&path)?, path })
+            io::Result::Ok(Self { identity: identity(&path)?, path, long_log: AtomicU64::new(0) })
         };
         open().map_err(Error::storage)
     }
@@ -28,6 +34,20 @@ impl DatabaseFile {
     pub(super) fn url(&self) -> String {
         let path = self.path.as_os_str().as_encoded_bytes();
         format!("sqlite:{}", percent_encode(path, NON_ALPHANUMERIC))
+    }
+
+    /// Whether a writer should wait for the readers and empty the write-ahead log, which otherwise
+    /// grows for as long as reads overlap. After a yes it must grow as much again, so that one long
+    /// reader, such as a backup, does not hold up every write.
+    pub(super) fn needs_checkpoint(&self) -> bool {
+        let mut log = self.path.clone().into_os_string();
+        log.push("-wal");
+        let size = fs::metadata(log).map_or(0, |log| log.len());
+        let long = size.saturating_sub(self.long_log.fetch_min(size, Relaxed)) > LOG_GROWTH_BYTES;
+        if long {
+            self.long_log.store(size, Relaxed);
+        }
+        long
     }
 
     /// SQLite goes on committing to a file that was deleted, and those commits would be lost.

@@ -23,6 +23,7 @@ pub(super) async fn run(connection: &mut AnyConnection, dialect: Dialect) -> Res
     }
     let migrator = Migrator::with_migrations(migrations);
     if dialect == Dialect::Postgres {
+        holds_any_text(connection).await?;
         return migrator.run_direct(None, connection, false).await.map_err(Error::storage);
     }
     use_write_ahead_log(connection).await?;
@@ -43,6 +44,16 @@ async fn version(connection: &mut AnyConnection, dialect: Dialect) -> Result<i64
         Err(Error::storage("it is another program's database, and was left untouched"))
     } else {
         Ok(0)
+    }
+}
+
+/// In another encoding, some valid receipts could not be stored.
+async fn holds_any_text(connection: &mut AnyConnection) -> Result<(), Error> {
+    let select = sqlx::query_scalar("SELECT current_setting('server_encoding')");
+    let encoding: String = select.fetch_one(connection).await?;
+    match &*encoding {
+        "UTF8" | "SQL_ASCII" => Ok(()),
+        _ => Err(Error::storage(format_args!("its encoding is {encoding}; make one with UTF8"))),
     }
 }
 

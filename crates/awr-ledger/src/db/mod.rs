@@ -70,7 +70,11 @@ impl Database {
 
     /// A transaction, which is rolled back unless it is committed.
     pub(crate) async fn write(&self) -> Result<Connection, Error> {
-        self.connect(&self.writers).await?.begin().await
+        let mut connection = self.connect(&self.writers).await?;
+        if self.file.as_deref().is_some_and(DatabaseFile::needs_checkpoint) {
+            connection.run(sql("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
+        }
+        connection.begin().await
     }
 
     async fn connect(&self, pool: &AnyPool) -> Result<Connection, Error> {

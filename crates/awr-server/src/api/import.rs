@@ -53,8 +53,7 @@ pub(super) async fn batch(
     request: Request,
 ) -> Result<Json, Problem> {
     let body = app.member_budget.read(request.into_body(), BATCH_LIMIT).await?;
-    // This can take long enough to hold up other requests on the thread.
-    let prepared = tokio::task::block_in_place(|| prepare_batch(&app, &caller, &body))?;
+    let prepared = prepare_batch(&app, &caller, &body).await?;
     drop(body);
     let answers = store(&app, &caller, prepared).await?;
     let results = answers.iter().map(|answer| {
@@ -65,7 +64,7 @@ pub(super) async fn batch(
     Ok(Json::new().with("ok", answers.iter().all(Result::is_ok)).array("results", results))
 }
 
-fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared>, Problem> {
+async fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared>, Problem> {
     let text = awr_model::decode(body).map_err(Problem::bad_json)?;
     let envelope = Envelope::parse(&text, "receipts")?;
     caller.may_use(envelope.string("workspace_id")?.as_deref())?;
@@ -75,14 +74,22 @@ fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared
         caller.may_use(item.string("workspace_id")?.as_deref())?;
         prepare(app, &caller.principal.workspace, &item, None)
     };
-    // A repeated member name makes the request as a whole ambiguous.
-    let whole = |(index, text)| match item(text) {
-        Err(problem) if problem.is_bad_json() => {
-            Err(Problem::bad_json(format!("in /receipts/{index}: {}", problem.message)))
+    let mut prepared = Vec::new();
+    for (index, text) in envelope.items("receipts")?.into_iter().enumerate() {
+        match item(text) {
+            // A repeated member name makes the request as a whole ambiguous.
+            Err(problem) if problem.is_bad_json() => {
+                return Err(Problem::bad_json(format!(
+                    "in /receipts/{index}: {}",
+                    problem.message
+                )));
+            }
+            item => prepared.push(item),
         }
-        prepared => Ok(prepared),
-    };
-    envelope.items("receipts")?.into_iter().enumerate().map(whole).collect()
+        // A whole batch would hold up the other requests on this thread.
+        tokio::task::yield_now().await;
+    }
+    Ok(prepared)
 }
 
 fn prepare(

@@ -6,14 +6,11 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use awr_ledger::Ledger;
 use tokio::net::TcpListener;
-use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::LevelFilter;
 
 use super::{DEFAULT_WORKSPACE, note};
+use crate::log::Log;
 use crate::{app, http};
-
-/// Lines past this are dropped rather than hold up requests.
-const MAX_WAITING_LOG_LINES: usize = 16_384;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -34,23 +31,13 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
     let stop = stop_signal()?;
-    let _log = start_log(args.log);
+    let _log = Log::start(args.log);
     first_run(ledger, &url).await?;
     tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
     let patience = Duration::from_secs(args.client_timeout);
     http::listen(listener, app::router(ledger.clone(), patience), patience, stop).await;
     tracing::info!("stopped");
     Ok(())
-}
-
-/// JSON lines on standard error, until the guard is dropped.
-fn start_log(level: LevelFilter) -> WorkerGuard {
-    let (writer, guard) = NonBlockingBuilder::default()
-        .buffered_lines_limit(MAX_WAITING_LOG_LINES)
-        .finish(io::stderr());
-    let format = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
-    format.with_max_level(level).with_writer(writer).init();
-    guard
 }
 
 /// Makes the first workspace. Its key is shown only where no log can be keeping it.

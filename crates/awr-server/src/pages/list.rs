@@ -128,12 +128,14 @@ fn row(receipt: &Listed) -> Markup {
 /// The state of the content, and the time of import.
 pub(super) fn custody_cells(Listed { summary, imported_at, .. }: &Listed) -> Markup {
     let time = imported_at.to_string();
+    let (date, clock) = time.split_once('T').unwrap_or_default();
+    let (clock, _) = clock.split_once('.').unwrap_or_default();
     html! {
         td.brief {
             @if summary.is_altered() { strong.flag { "Altered" } }
             @else if summary.content_hash_state == "verified" { "hash matches" }
             @else { "no hash" }
         }
-        td.brief { time datetime=(time) { (time[..19].replace('T', " ")) " UTC" } }
+        td.brief { time datetime=(time) { (date) small { (clock) " UTC" } } }
     }
 }

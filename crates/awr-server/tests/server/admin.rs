@@ -45,6 +45,15 @@ fn a_wrong_file_is_left_alone() {
     assert!(!database.fail("key list --db mysql://user:hunter2@host").contains("hunter2"));
 }
 
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_narrow_encoding_is_refused() {
+    let database = Database::postgres();
+    database.on_server("DROP DATABASE {name}");
+    database.on_server("CREATE DATABASE {name} TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C'");
+    assert!(database.fail("key create").contains("its encoding is LATIN1"));
+}
+
 #[cfg(unix)]
 #[test]
 fn files_are_owner_only_and_hold_no_key() {

@@ -72,6 +72,9 @@ fn a_workspace_survives_the_round_trip(database: &Database) {
     );
     moved.with("idempotency-key", "2").import(receipt("r1", "B")).is(200);
 
+    fs::write(database.file("cut.jsonl"), export.lines().next().unwrap()).unwrap();
+    let cut = database.fail("import cut.jsonl --workspace moved --custody custody.jsonl");
+    assert!(cut.contains("cut off"), "{cut}");
     fs::write(database.file("other.jsonl"), receipt("r2", "Other").to_string()).unwrap();
     assert!(
         database.fail("import other.jsonl --custody custody.jsonl").contains("not this receipt's")

@@ -51,6 +51,8 @@ fn finds_by_words_and_filters(database: &Database) {
         assert_eq!(ids(&found).join(" "), expected, "{query}");
         assert_eq!(found["data"]["total"], ids(&found).len(), "{query}");
     }
+    let longest: String = ('一'..).take(1024).collect();
+    assert_eq!(search(&client, &longest).is(200).json["data"]["total"], 0);
     let echoed = &search(&client, "a actor:\"x y\" https://b").json["data"]["query"];
     assert_eq!(*echoed, json!({"text": "a https://b", "filters": {"actor": "x y"}}));
     for query in ["since:yesterday", "outcome:", "outcome:failed outcome:blocked"] {

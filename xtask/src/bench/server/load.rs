@@ -47,6 +47,7 @@ impl fmt::Display for Measured {
 }
 
 impl Load<'_> {
+    /// Gives each connection a thread, so that every answer is timed as it arrives.
     pub(super) fn run(&self, until: Until) -> Result<Measured> {
         let (sent, started) = (AtomicU64::new(0), Instant::now());
         let next = || {
@@ -70,36 +71,56 @@ impl Load<'_> {
     }
 
     fn converse(&self, next: &impl Fn() -> Option<u64>) -> Result<Vec<Duration>> {
-        let stream = TcpStream::connect(self.address)?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(Duration::from_secs(60)))?;
-        let mut stream = BufReader::new(stream);
-        let (mut latencies, mut text) = (Vec::new(), String::new());
+        let (mut stream, mut latencies) = (self.connect()?, Vec::new());
         while let Some(number) = next() {
             let (request, started) = ((self.request)(number), Instant::now());
-            stream.get_mut().write_all(request.as_bytes())?;
-            let status = answer(&mut stream, &mut text)?;
+            (&stream).write_all(request.as_bytes())?;
+            self.answer(&mut stream)?;
             latencies.push(started.elapsed());
-            ensure!(
-                status == self.status && text.contains(self.proof),
-                "got {status}: {text:.500}"
-            );
         }
         Ok(latencies)
     }
-}
 
-/// Reads an answer's body into `text`, and returns its status.
-fn answer(stream: &mut BufReader<TcpStream>, text: &mut String) -> Result<u16> {
-    text.clear();
-    while !text.ends_with("\r\n\r\n") {
-        ensure!(stream.read_line(text)? > 0, "the server hung up");
+    /// The rate of one request whose answers all have the same length and body. One thread takes
+    /// the connections in turn and parses nothing, which leaves the server most of a small machine.
+    pub(super) fn repeat(&self, time: Duration) -> Result<f64> {
+        let request = (self.request)(0);
+        let send = |mut stream: &TcpStream| stream.write_all(request.as_bytes());
+        let mut streams: Vec<_> =
+            (0..CONNECTIONS).map(|_| self.connect()).collect::<Result<_>>()?;
+        send(&streams[0])?;
+        let (head, body) = self.answer(&mut streams[0])?;
+        let (mut answer, mut answered, started) = (vec![0; head + body.len()], 0, Instant::now());
+        streams.iter().try_for_each(send)?;
+        while started.elapsed() < time {
+            let stream = &mut streams[answered % CONNECTIONS];
+            stream.read_exact(&mut answer)?;
+            ensure!(answer[head..] == *body.as_bytes(), "got {}", String::from_utf8_lossy(&answer));
+            send(stream)?;
+            answered += 1;
+        }
+        Ok(answered as f64 / started.elapsed().as_secs_f64())
     }
-    text.make_ascii_lowercase();
-    let status = text.split(' ').nth(1).context("no status")?.parse()?;
-    let length = text.lines().find_map(|line| line.strip_prefix("content-length: "));
-    let length = length.context("no content-length")?.parse()?;
-    text.clear();
-    stream.take(length).read_to_string(text)?;
-    Ok(status)
+
+    fn connect(&self) -> Result<TcpStream> {
+        let stream = TcpStream::connect(self.address)?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(Duration::from_secs(60)))?;
+        Ok(stream)
+    }
+
+    /// Reads and checks an answer. Returns the length of its head, and its body.
+    fn answer(&self, stream: &mut TcpStream) -> Result<(usize, String)> {
+        let (mut stream, mut head) = (BufReader::new(stream), String::new());
+        while !head.ends_with("\r\n\r\n") {
+            ensure!(stream.read_line(&mut head)? > 0, "the server hung up");
+        }
+        let status: u16 = head.split(' ').nth(1).context("no status")?.parse()?;
+        let length = head.split_once("ength: ").and_then(|(_, rest)| rest.lines().next());
+        let mut body = vec![0; length.context("no Content-Length")?.parse()?];
+        stream.read_exact(&mut body)?;
+        let body = String::from_utf8(body)?;
+        ensure!(status == self.status && body.contains(self.proof), "got {status}: {body:.500}");
+        Ok((head.len(), body))
+    }
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use load::{CONNECTIONS, Measured, Until};
+use load::{CONNECTIONS, Until};
 use process::{Database, Server};
 use workload::Workload;
 
@@ -32,25 +32,30 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let binary = args.server.clone().map_or_else(process::build, Ok)?;
     let mut out = io::stdout();
-    let time = Until::Elapsed(Duration::from_secs(args.seconds));
+    let duration = Duration::from_secs(args.seconds);
+    let time = Until::Elapsed(duration);
     let databases = || {
         let postgres = args.postgres.iter().map(|url| Database::postgres(url));
         std::iter::once_with(Database::sqlite).chain(postgres)
     };
 
-    writeln!(out, "Requests a second at {CONNECTIONS} connections\n")?;
-    writeln!(
-        out,
-        "| Server | Validate | against Node | Import | against Node |\n|---|--:|--:|--:|--:|"
-    )?;
-    let node = rates(&Server::node(&Database::sqlite()?)?, time)?;
-    writeln!(out, "| Node, SQLite | {:.0} | | {:.0} | |", node[0], node[1])?;
+    writeln!(out, "Requests a second at {CONNECTIONS} connections, and the ratio to Node\n")?;
+    writeln!(out, "| Server | Validate | to Node | to Node without hashing | Import | to Node |")?;
+    writeln!(out, "|---|--:|--:|--:|--:|--:|")?;
+    let node = |hashing| rates(&Server::node(&Database::sqlite()?, hashing)?, duration);
+    let ([validate, import], [unhashed, _]) = (node(true)?, node(false)?);
+    writeln!(out, "| Node, SQLite | {validate:.0} | | | {import:.0} | |")?;
+    writeln!(out, "| Node without hashing | {unhashed:.0} | | | | |")?;
     for database in databases() {
         let database = database?;
-        let ours = rates(&Server::ours(&binary, &database)?, time)?;
-        let [validate, import] =
-            [0, 1].map(|i| format!("{:.0} | {:.1}x", ours[i], ours[i] / node[i]));
-        writeln!(out, "| awr-server, {} | {validate} | {import} |", database.name())?;
+        let [v, i] = rates(&Server::ours(&binary, &database)?, duration)?;
+        let validations = format!("{v:.0} | {:.1}x | {:.1}x", v / validate, v / unhashed);
+        writeln!(
+            out,
+            "| awr-server, {} | {validations} | {i:.0} | {:.1}x |",
+            database.name(),
+            i / import
+        )?;
     }
 
     writeln!(out, "\np99 in ms (and requests a second) at {CONNECTIONS} connections\n")?;
@@ -77,9 +82,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 /// The rates of validation and of import, after a warm-up for Node's compiler.
-fn rates(server: &Server, time: Until) -> Result<[f64; 2]> {
+fn rates(server: &Server, time: Duration) -> Result<[f64; 2]> {
     let workload = Workload::new(server)?;
-    let both = |time| anyhow::Ok([workload.validate(time)?, workload.import(time)?]);
-    both(Until::Elapsed(Duration::from_secs(2)))?;
-    Ok(both(time)?.each_ref().map(Measured::rate))
+    let both = |time| Ok([workload.validate(time)?, workload.import(Until::Elapsed(time))?.rate()]);
+    both(Duration::from_secs(2)).and_then(|_| both(time))
 }

@@ -90,16 +90,15 @@ impl Server {
         Self::start(&mut command(&["serve", "--listen", "127.0.0.1:0"]), key.trim())
     }
 
-    pub(super) fn node(database: &Database) -> Result<Self> {
+    /// With `hashing` it computes the content hash that a validation answers with, as ours does.
+    pub(super) fn node(database: &Database, hashing: bool) -> Result<Self> {
         let folder = crate::root().join("baselines/node-server");
         if !folder.join("node_modules").exists() {
             prepare("baselines/node-server", "npm ci")?;
         }
         let (mut node, key) = (Command::new("node"), "bench");
-        Self::start(
-            node.arg(folder.join("server.js")).arg(database.location()).env("API_KEY", key),
-            key,
-        )
+        node.arg(folder.join("server.js")).arg(database.location()).env("API_KEY", key);
+        Self::start(node.args((!hashing).then_some("--no-hash")), key)
     }
 
     fn start(command: &mut Command, key: &str) -> Result<Self> {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -52,7 +53,7 @@ fn scattered(number: u64) -> u64 {
 
 impl<'a> Workload<'a> {
     pub(super) fn new(server: &'a Server) -> Result<Self> {
-        let (typical, filler) = (Template::of("review.json")?, Template::of("minimal.json")?);
+        let (typical, filler) = (Template::of("signed.json")?, Template::of("minimal.json")?);
         Ok(Self { server, typical, filler, imported: AtomicU64::new(0) })
     }
 
@@ -73,9 +74,9 @@ impl<'a> Workload<'a> {
         Load { address: &self.server.address, request, status, proof }
     }
 
-    pub(super) fn validate(&self, until: Until) -> Result<Measured> {
+    pub(super) fn validate(&self, time: Duration) -> Result<f64> {
         let request = self.request(&format!("{IMPORT}/validate"), &self.typical.receipt('v', 0));
-        self.load((200, r#""valid":true"#), &|_| request.clone()).run(until)
+        self.load((200, r#""valid":true"#), &|_| request.clone()).repeat(time)
     }
 
     pub(super) fn import(&self, until: Until) -> Result<Measured> {
