@@ -4,8 +4,6 @@
 //! A term is the workspace's number, then `w` and a word, or `f` and the hash of a filter. So no
 //! search can meet another workspace's receipt, and no term means anything to a query parser.
 
-use std::collections::HashSet;
-
 use awr_model::{Claims, Digest, Value};
 
 use crate::import::text;
@@ -25,12 +23,13 @@ const TEXTS: [&str; 6] = [
 
 pub(crate) struct Terms {
     prefix: String,
-    terms: HashSet<String>,
+    /// Each with a space before it. Both indexes ignore repeats.
+    terms: String,
 }
 
 impl Terms {
     pub(super) fn new(workspace: &Workspace) -> Self {
-        Self { prefix: workspace.number.to_string(), terms: HashSet::with_capacity(64) }
+        Self { prefix: workspace.number.to_string(), terms: String::with_capacity(1024) }
     }
 
     pub(crate) fn of_receipt(
@@ -65,21 +64,19 @@ impl Terms {
 
     fn word(&mut self, word: &str) {
         if !word.is_empty() {
-            let mut term = String::with_capacity(self.prefix.len() + 1 + word.len());
-            term.extend([&self.prefix, "w"]);
-            term.extend(word.chars().take(MAX_WORD_CHARACTERS).flat_map(char::to_lowercase));
-            self.terms.insert(term);
+            self.terms.extend([" ", &self.prefix, "w"]);
+            self.terms.extend(word.chars().take(MAX_WORD_CHARACTERS).flat_map(char::to_lowercase));
         }
     }
 
     pub(super) fn filter(&mut self, name: &str, value: &str) {
         let hash = Digest::of([name, ":", &value.to_lowercase()].concat()).to_string();
-        self.terms.insert([&self.prefix, "f", &hash[..24]].concat());
+        self.terms.extend([" ", &self.prefix, "f", &hash[..24]]);
     }
 
     /// The terms, with spaces between.
     pub(super) fn joined(self) -> String {
-        Vec::from_iter(self.terms).join(" ")
+        self.terms.trim_start().to_owned()
     }
 }
 
