@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::fmt;
 
 use awr_model::jcs::Printable;
+use awr_model::receipt::ActorId;
 use awr_model::{ClaimLevel, Digest};
 
 use crate::requirements::Check;
 use crate::rules::{Reason, Rule, either};
-use crate::scalars::Actor;
 use crate::signers::KeyNumber;
 use crate::{Assessment, Policy, Role, Signers, marks};
 
 /// What ties a receipt to others.
 #[derive(Debug)]
 pub(crate) struct Ties {
-    pub(crate) actor: Actor,
+    pub(crate) actor: ActorId,
     /// The trusted keys that signed it.
     pub(crate) keys: Vec<KeyNumber>,
     pub(crate) tree: Option<Digest>,

@@ -1,13 +1,12 @@
 //! The gate: assesses each receipt, then decides on them all.
 
-use awr_model::receipt::OutcomeStatus;
+use awr_model::receipt::{ActorId, OutcomeStatus};
 use awr_model::schema::shown;
 use awr_model::{Claims, ContentState, Digest, Integrity, Validation, Value, Verification};
 
 use crate::checks::{self, Ties};
 use crate::requirements::Requirements;
 use crate::rules::{self, Reason, Rule, either};
-use crate::scalars::Actor;
 use crate::{Assessment, Decision, Policy, Role, Ruling, Verdict, marks};
 
 /// A checker's receipt must be successful, whatever outcomes the policy allows the work.
@@ -146,10 +145,15 @@ impl<'a> Gate<'a> {
 
 fn valid<'a>(
     verification: &'a Verification<'_>,
-) -> Result<(Value<'a>, Claims, &'a Integrity, Actor), Reason> {
+) -> Result<(Value<'a>, Claims, &'a Integrity, ActorId), Reason> {
     let parts = || {
         let (receipt, claims) = verification.valid()?;
-        Some((receipt, claims, verification.integrity()?, Actor::of(receipt)?))
+        Some((
+            receipt,
+            claims,
+            verification.integrity()?,
+            receipt.get("actor").and_then(ActorId::of)?,
+        ))
     };
     parts().ok_or_else(|| {
         let why = match verification.validation() {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use awr_model::ClaimLevel;
-use awr_model::receipt::OutcomeStatus;
+use awr_model::receipt::{ActorId, OutcomeStatus};
 use serde::Deserialize;
 
-use crate::scalars::{Actor, Amount, Currency, filled};
+use crate::scalars::{Amount, Currency, filled};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [require] table")]
@@ -58,7 +58,7 @@ pub(crate) struct Check {
     #[serde(deserialize_with = "words")]
     pub(crate) command: Vec<String>,
     #[serde(deserialize_with = "filled")]
-    pub(crate) by: Vec<Actor>,
+    pub(crate) by: Vec<ActorId>,
 }
 
 /// A zero byte ends a word in the digest, so with one inside, two commands could share a digest.

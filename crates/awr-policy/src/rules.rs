@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use awr_model::receipt::{Cost, OutcomeStatus};
+use awr_model::receipt::{ActorId, Cost, OutcomeStatus};
 use awr_model::schema::shown;
 use awr_model::{ClaimLevel, Claims, Integrity, Timestamp, Value};
 
-use crate::scalars::{Actor, Amount, Currency};
+use crate::scalars::{Amount, Currency};
 use crate::signers::{Doubt, KeyNumber};
 use crate::{Signers, Workspace, marks};
 
@@ -52,7 +52,7 @@ impl Rule {
 
 /// The distinct keys that vouch for the receipt, if there are `needed` of them.
 pub(crate) fn signatures(
-    (receipt, integrity, actor): (Value<'_>, &Integrity, &Actor),
+    (receipt, integrity, actor): (Value<'_>, &Integrity, &ActorId),
     signers: &Signers,
     needed: usize,
 ) -> Result<Vec<KeyNumber>, Reason> {

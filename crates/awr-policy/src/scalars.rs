@@ -1,46 +1,8 @@
 //! The policy's values. Each is checked as it is read, so that a fault is shown at its place.
 
-use std::fmt;
-
-use awr_model::receipt::{ActorType, Cost};
-use awr_model::schema::is_blank;
-use awr_model::{PublicKey, Timestamp, Value};
+use awr_model::receipt::Cost;
+use awr_model::{PublicKey, Timestamp};
 use serde::Deserialize;
-
-/// An actor, written `TYPE:ID`.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct Actor {
-    kind: ActorType,
-    id: String,
-}
-
-impl Actor {
-    /// The receipt's own actor.
-    pub(crate) fn of(receipt: Value<'_>) -> Option<Self> {
-        let actor = receipt.get("actor")?;
-        Some(Self { kind: ActorType::named(actor.str("type")?)?, id: actor.str("id")?.into() })
-    }
-}
-
-impl TryFrom<String> for Actor {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let parts = text.split_once(':').filter(|(_, id)| !id.chars().all(is_blank));
-        let actor = parts.and_then(|(kind, id)| Some((ActorType::named(kind)?, id.into())));
-        actor.map(|(kind, id)| Self { kind, id }).ok_or_else(|| {
-            let types: Vec<_> = ActorType::ALL.iter().map(|kind| kind.as_str()).collect();
-            format!("expected TYPE:ID, such as service:ci; TYPE is one of {}", types.join(", "))
-        })
-    }
-}
-
-impl fmt::Display for Actor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.kind, awr_model::jcs::Printable::new(&self.id).clip(80))
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use awr_model::receipt::ActorId;
 use awr_model::sig::{Attests, HookError, KeyResolver, Trust, TrustPolicy};
 use awr_model::{CryptoState, PublicKey, SignatureReport, Timestamp, Value};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::Error;
-use crate::scalars::{Actor, Instant, Key};
+use crate::scalars::{Instant, Key};
 
 /// One `[[signer]]` table.
 #[derive(Deserialize)]
@@ -17,7 +18,7 @@ use crate::scalars::{Actor, Instant, Key};
 pub(crate) struct Entry {
     key_id: Spanned<String>,
     key: Key,
-    speaks_for: Vec<Actor>,
+    speaks_for: Vec<ActorId>,
     not_before: Option<Instant>,
     not_after: Option<Spanned<Instant>>,
     #[serde(default)]
@@ -41,7 +42,7 @@ struct Table {
 #[derive(Debug)]
 struct Signer {
     key: KeyNumber,
-    speaks_for: Vec<Actor>,
+    speaks_for: Vec<ActorId>,
     not_before: Option<Timestamp>,
     not_after: Option<Timestamp>,
 }
@@ -50,7 +51,7 @@ struct Signer {
 #[derive(Debug)]
 struct Holder {
     key: PublicKey,
-    speaks_for: Vec<Actor>,
+    speaks_for: Vec<ActorId>,
     revoked: bool,
 }
 
@@ -100,7 +101,7 @@ impl Signers {
     /// The key by which `signature` vouches for a receipt of `actor`.
     pub(crate) fn vouches(
         &self,
-        actor: &Actor,
+        actor: &ActorId,
         signature: Value<'_>,
         report: &SignatureReport,
     ) -> Result<KeyNumber, Doubt> {
@@ -122,7 +123,7 @@ impl Signers {
     }
 
     /// Whether the key speaks for `actor` under any id, at any time.
-    pub(crate) fn ever_speaks_for(&self, key: KeyNumber, actor: &Actor) -> bool {
+    pub(crate) fn ever_speaks_for(&self, key: KeyNumber, actor: &ActorId) -> bool {
         self.0.keys[key.0].speaks_for.contains(actor)
     }
 }
@@ -152,10 +153,16 @@ impl TrustPolicy for Signers {
         signature: Value<'_>,
         report: &SignatureReport,
     ) -> Result<Trust, HookError> {
-        Ok(match Actor::of(receipt).map(|actor| self.vouches(&actor, signature, report)) {
-            Some(Ok(_)) => Trust::Trusted,
-            Some(Err(Doubt::Unlisted)) => Trust::Unknown,
-            Some(Err(_)) | None => Trust::Untrusted,
-        })
+        Ok(
+            match receipt
+                .get("actor")
+                .and_then(ActorId::of)
+                .map(|actor| self.vouches(&actor, signature, report))
+            {
+                Some(Ok(_)) => Trust::Trusted,
+                Some(Err(Doubt::Unlisted)) => Trust::Unknown,
+                Some(Err(_)) | None => Trust::Untrusted,
+            },
+        )
     }
 }

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use awr_model::receipt::parse_id;
+
 use crate::exit::{Exit, Failure};
 use crate::output;
-use crate::secret::{self, Source};
+use crate::secret::Source;
 
 // A PEM key pasted by mistake starts with a hyphen, and clap would repeat what it refuses.
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub(super) struct Args {
     format: Format,
 
     /// The kid of a JWK or JWKS [default: the RFC 7638 thumbprint]
-    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = secret::id)]
+    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = parse_id)]
     key_id: Option<String>,
 }
 

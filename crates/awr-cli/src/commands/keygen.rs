@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use awr_model::SigningKey;
+use awr_model::receipt::parse_id;
 use zeroize::Zeroizing;
 
 use crate::exit::{Exit, Failure};
-use crate::{files, output, secret};
+use crate::{files, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "The public key goes to standard output, as a JWKS for awr-verify --keys.")]
@@ -16,7 +17,7 @@ pub(super) struct Args {
     out: PathBuf,
 
     /// The kid in the JWKS; give the same when signing [default: the RFC 7638 thumbprint]
-    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = secret::id)]
+    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = parse_id)]
     key_id: Option<String>,
 }
 

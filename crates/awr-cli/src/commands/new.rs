@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use awr_model::receipt::{Action, ActionStatus, Evidence};
+use awr_model::receipt::{Action, ActionStatus, ActorId, Evidence};
 use awr_model::{Builder, Version};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::exit::{Exit, Failure};
-use crate::secret::Actor;
 use crate::terminal::{self, Layout};
 use crate::{files, output};
 
@@ -19,7 +18,7 @@ pub(super) struct Args {
 
     /// Who did the work
     #[arg(long, value_name = "TYPE:ID", default_value = "agent:unnamed")]
-    actor: Actor,
+    actor: ActorId,
 
     /// The version of the receipt
     #[arg(long, value_name = "VERSION", default_value = short(Version::LATEST))]

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use awr_model::jcs::Printable;
+use awr_model::receipt::{ActorId, parse_id};
 
 use crate::exit::{Exit, Failure};
-use crate::secret::{self, Actor, Source};
+use crate::secret::Source;
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -38,12 +39,12 @@ struct Init {
     key_env: Option<OsString>,
 
     /// The id that the key signs under [default: its RFC 7638 thumbprint]
-    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = secret::id)]
+    #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = parse_id)]
     key_id: Option<String>,
 
     /// An actor whose receipts the key may vouch for [default: agent:<key id>, as in awr run]
     #[arg(long, alias = "actor", value_name = "TYPE:ID")]
-    speaks_for: Vec<Actor>,
+    speaks_for: Vec<ActorId>,
 
     /// Write to this new file [default: standard output]
     #[arg(long, short, alias = "out", value_name = "FILE")]

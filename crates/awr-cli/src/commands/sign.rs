@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use awr_model::receipt::{Actor, ActorId};
 use awr_model::schema::shown;
 use awr_model::sig::{self, Attests, Header};
 use awr_model::{CryptoState, Document, Timestamp, Value, Verifier};
@@ -9,7 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Destination, Edited, Loaded};
-use crate::secret::{Actor, Identity, Secret};
+use crate::secret::{Identity, Secret};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -21,7 +22,7 @@ pub(super) struct Args {
 
     /// Who signs, such as service:ci
     #[arg(long, value_name = "TYPE:ID")]
-    signer: Option<Actor>,
+    signer: Option<ActorId>,
 
     /// What the signer vouches for
     #[arg(long, value_name = "WHAT", value_parser = attests())]
@@ -69,7 +70,7 @@ impl Args {
         }
         let signed_at = self.signed_at.clone().unwrap_or_else(output::now);
         let signed = || {
-            let signer = self.signer.as_ref().map(output::document);
+            let signer = self.signer.clone().map(|signer| output::document(&Actor::from(signer)));
             let header = Header {
                 key_id: &identity.key_id,
                 signer: signer.as_ref().map(Document::root),
@@ -102,8 +103,8 @@ impl Args {
     }
 
     fn is(&self, signature: Value<'_>) -> bool {
-        let signer = signature.get("signer").and_then(|it| it.str("type").zip(it.str("id")));
-        signer == self.signer.as_ref().map(|actor| (actor.kind.as_str(), &*actor.id))
+        let signer = signature.get("signer").and_then(ActorId::of);
+        signer == self.signer
             && self.signed_at.as_deref().is_none_or(|at| signature.str("signed_at") == Some(at))
     }
 }

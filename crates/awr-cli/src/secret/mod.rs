@@ -1,16 +1,15 @@
-//! Who signs: a key from a file or the environment, its id, and an actor.
+//! Who signs: a key from a file or the environment, and its id.
 
-mod actor;
 mod source;
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use awr_model::receipt::parse_id;
 use awr_model::sig::KeyError;
 use awr_model::{PublicKey, SigningKey};
 
 use crate::exit::{Exit, Failure};
-pub(crate) use actor::{Actor, id};
 pub(crate) use source::{MAX_KEY_BYTES, Source, holds_private_key, is_private_key};
 
 /// The options that name a signing key.
@@ -27,7 +26,7 @@ pub(crate) struct Secret {
 
     /// The id by which verifiers find the public key [default: its RFC 7638 thumbprint]
     #[arg(long, value_name = "KID", requires = "signing-key")]
-    #[arg(allow_hyphen_values = true, value_parser = id)]
+    #[arg(allow_hyphen_values = true, value_parser = parse_id)]
     key_id: Option<String>,
 }
 
@@ -72,9 +71,4 @@ impl Source<'_> {
         };
         key.map_err(|error| self.refuse(error))
     }
-}
-
-/// The public half of the key in any key file, public or private.
-pub(crate) fn public_half(path: &Path) -> Result<PublicKey, Failure> {
-    Source::File(path).public_half()
 }

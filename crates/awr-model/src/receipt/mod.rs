@@ -10,6 +10,7 @@
 #[macro_use]
 mod declare;
 
+mod actor_id;
 mod asked;
 mod checked;
 mod done;
@@ -22,6 +23,7 @@ mod tape;
 mod time;
 mod wire;
 
+pub use actor_id::{ActorId, parse_id};
 pub use asked::*;
 pub use checked::*;
 pub use done::*;

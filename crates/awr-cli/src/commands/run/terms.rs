@@ -2,9 +2,7 @@
 
 use std::str::FromStr;
 
-use awr_model::receipt::{Authority, AuthorityMode, AuthorityStatus, Cost, Money, Scope};
-
-use crate::secret::Actor;
+use awr_model::receipt::{ActorId, Authority, AuthorityMode, AuthorityStatus, Cost, Money, Scope};
 
 #[derive(clap::Args)]
 pub(super) struct Terms {
@@ -14,7 +12,7 @@ pub(super) struct Terms {
 
     /// Who does the work [default: agent:<key id>]
     #[arg(long, value_name = "TYPE:ID")]
-    pub(super) actor: Option<Actor>,
+    pub(super) actor: Option<ActorId>,
 
     /// What the work cost, such as USD:1.25 [default: unknown]
     #[arg(long, value_name = "CURRENCY:AMOUNT", value_parser = money)]
@@ -27,7 +25,7 @@ pub(super) struct Terms {
 
     /// Who gave the authority
     #[arg(long, value_name = "TYPE:ID", requires = "authority")]
-    delegated_by: Option<Actor>,
+    delegated_by: Option<ActorId>,
 
     /// The most that the authority allows the work to cost
     #[arg(long, value_name = "CURRENCY:AMOUNT", value_parser = money, requires = "authority")]

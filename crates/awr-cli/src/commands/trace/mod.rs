@@ -9,10 +9,10 @@ mod root;
 use std::path::PathBuf;
 
 use awr_model::digest::{Commitment, Tree};
+use awr_model::receipt::parse_id;
 use serde::Serialize;
 
 use crate::exit::{Exit, Failure};
-use crate::secret;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,7 +40,7 @@ struct Spans {
     paths: Vec<PathBuf>,
 
     /// Take only this trace; or, if the spans name none, call it this
-    #[arg(long, value_name = "ID", value_parser = secret::id)]
+    #[arg(long, value_name = "ID", value_parser = parse_id)]
     trace_id: Option<String>,
 }
 
