@@ -20,6 +20,7 @@ pub(crate) struct Ties {
     pub(crate) keys: Vec<KeyNumber>,
     pub(crate) tree: Option<Digest>,
     pub(crate) arguments: Option<Digest>,
+    pub(crate) in_subfolder: bool,
     pub(crate) reviews: Vec<Digest>,
 }
 
@@ -29,6 +30,7 @@ enum Miss<'a> {
     NoChecker,
     OtherCommand,
     OtherTree,
+    Subfolder,
     OtherActor,
     FailsRule(&'static str, &'a str),
     SelfCheck,
@@ -97,6 +99,7 @@ fn unmet<'a>(
             Miss::NoChecker => "no checker's receipt reviews this content hash",
             Miss::OtherCommand => "its checker ran another command",
             Miss::OtherTree => "its checker did not run on the same tree",
+            Miss::Subfolder => "its checker ran in a subfolder, not at the top of the tree",
             Miss::OtherActor => "its checker is someone else",
             Miss::FailsRule(rule, why) => &format!("its checker's receipt fails {rule}: {why}"),
             Miss::SelfCheck => "a self-check: the checker's key also speaks for the work's actor",
@@ -117,6 +120,8 @@ impl Check {
     ) -> Option<Miss<'a>> {
         if work.tree.is_none() || ties.tree != work.tree {
             Some(Miss::OtherTree)
+        } else if ties.in_subfolder {
+            Some(Miss::Subfolder)
         } else if let Some((rule, why)) = checker.unmet.first() {
             Some(Miss::FailsRule(rule.name(), why))
         } else if ties.keys.iter().all(|key| signers.ever_speaks_for(*key, &work.actor)) {

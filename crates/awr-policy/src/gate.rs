@@ -103,7 +103,8 @@ impl<'a> Gate<'a> {
         found.ties = (!require.check.is_empty()).then(|| {
             let arguments = marks::evidence(receipt, marks::ARGUMENTS);
             let reviews = marks::reviewed(receipt).flatten().collect();
-            Box::new(Ties { actor, keys, tree: tree(), arguments, reviews })
+            let in_subfolder = marks::ran_in_subfolder(receipt);
+            Box::new(Ties { actor, keys, tree: tree(), arguments, in_subfolder, reviews })
         });
         Ok(())
     }

@@ -8,6 +8,9 @@ use awr_model::{Digest, Value};
 pub const TREE: &str = "awr-tree/v1";
 /// The `kind` of the evidence whose digest is that of a checker's [`arguments`].
 pub const ARGUMENTS: &str = "awr-arguments/v1";
+/// The member of that evidence's `metadata` that names the subfolder in which the command ran.
+/// At the top of the tree there is none.
+pub const FOLDER: &str = "folder";
 /// The `relationship` of the lineage edge whose `ref.digest` is the checked receipt's content hash.
 pub const REVIEWS: &str = "reviews";
 /// The `ref.type` of an artifact whose `ref.id` is a relative path.
@@ -36,6 +39,12 @@ pub fn evidence(receipt: Value<'_>, kind: &str) -> Option<Digest> {
     let mut found = receipt.items("evidence").filter(|evidence| evidence.str("kind") == Some(kind));
     let only = found.next().filter(|_| found.next().is_none())?;
     sha256(only.get("digest")?)
+}
+
+/// Whether a checker ran its command below the top of the tree, where it may mean something else.
+pub(crate) fn ran_in_subfolder(receipt: Value<'_>) -> bool {
+    let mut arguments = receipt.items("evidence").filter(|it| it.str("kind") == Some(ARGUMENTS));
+    arguments.any(|it| it.get("metadata").and_then(|metadata| metadata.get(FOLDER)).is_some())
 }
 
 /// A receipt's `{algorithm, value, encoding}`, if it is a SHA-256 digest.

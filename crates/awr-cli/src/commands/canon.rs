@@ -21,6 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    output::spare_inputs(args.output.as_deref(), [&args.file])?;
     let name = path_text(&args.file);
     let bytes = files::read(&args.file).map_err(|error| Failure::invalid(&name, error))?;
     let refuse =

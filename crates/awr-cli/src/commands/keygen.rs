@@ -7,6 +7,7 @@ use awr_model::receipt::parse_id;
 use zeroize::Zeroizing;
 
 use crate::exit::{Exit, Failure};
+use crate::tree::Git;
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -31,6 +32,14 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     })?;
     let key = SigningKey::from_seed(&seed);
     output::create_private(&args.out, &key.to_pem())?;
+    // Otherwise the next `git add .` would commit the secret.
+    match Git::default().exclude(&args.out) {
+        Ok(true) => output::note("the key is in a Git working tree, so it is now in info/exclude"),
+        Ok(false) => {}
+        Err(why) => {
+            output::note(format_args!("Git may not ignore the key; do not commit it: {why}"))
+        }
+    }
     let public = key.public_key();
     output::print(&(public.to_jwks(&args.key_id.unwrap_or_else(|| public.thumbprint())) + "\n"))?;
     Ok(Exit::Success)

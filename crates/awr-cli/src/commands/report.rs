@@ -8,7 +8,7 @@ use awr_report::{Entry, Report, Summary};
 
 use crate::exit::{Exit, Failure};
 use crate::inputs::{Inputs, Origin};
-use crate::terminal::{counted, path_text};
+use crate::terminal::counted;
 use crate::{keys, output, policy_file};
 
 const EXIT_CODES: &str = "\
@@ -69,7 +69,8 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let Some(&exit) = found.exits.iter().min() else {
         return Err(Failure::new(Exit::Invalid, "no receipt was found"));
     };
-    args.spare(&found.files)?;
+    output::spare_inputs(args.output.as_deref(), &found.files)?;
+    output::spare_inputs(args.output.as_deref(), args.keys.iter().chain(&args.trust))?;
     let report = found.first.take().filter(|_| found.exits.len() == 1).transpose()?;
     let report = report.unwrap_or_else(|| found.summary.report());
     let text = match args.format() {
@@ -140,19 +141,5 @@ impl Args {
             },
         );
         read.map_err(Failure::output).map(|()| found)
-    }
-
-    /// Refuses to write the report over one of the `files` that it is about.
-    fn spare(&self, files: &[Arc<Path>]) -> Result<(), Failure> {
-        let Some(Ok(target)) = self.output.as_deref().map(Path::canonicalize) else {
-            return Ok(());
-        };
-        match files.iter().find(|file| file.canonicalize().is_ok_and(|file| file == target)) {
-            Some(file) => {
-                let why = format!("will not overwrite {}: it is an input", path_text(file));
-                Err(Failure::new(Exit::Usage, why).help("choose another file name"))
-            }
-            None => Ok(()),
-        }
     }
 }

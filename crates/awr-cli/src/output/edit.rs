@@ -115,6 +115,11 @@ impl Destination {
         self.in_place || self.output.is_some()
     }
 
+    /// Refuses to write over one of the command's other `inputs`.
+    pub(crate) fn spare(&self, inputs: &[PathBuf]) -> Result<(), Failure> {
+        output::spare_inputs(self.output.as_deref(), inputs)
+    }
+
     /// Reads the receipt at `path`, and writes what `change` makes of it, if that is valid too.
     pub(crate) fn edit(
         &self,
@@ -137,7 +142,10 @@ impl Destination {
             return Err(Failure::invalid("the result would be invalid", why));
         }
         let target = if self.in_place { Some(path) } else { self.output.as_deref() };
-        output::write(target, &edited.text)?;
+        match target.filter(|target| target.is_file() && super::spare::is_same(target, path)) {
+            Some(own) => output::replace(own, &edited.text)?,
+            None => output::write(target, &edited.text)?,
+        }
         for key_id in &edited.dropped {
             output::note(format_args!("dropped the signature by key {}", shown(key_id)));
         }

@@ -1,6 +1,7 @@
 //! Writing results. A file appears whole or not at all, and never in place of a private key.
 
 mod edit;
+mod spare;
 
 use std::fmt::Display;
 use std::fs::{self, Metadata, OpenOptions};
@@ -14,6 +15,7 @@ use crate::exit::{Exit, Failure};
 use crate::secret;
 use crate::terminal::{self, NOTE, path_text};
 pub(crate) use edit::{Destination, Edited, Loaded, document, now};
+pub(crate) use spare::spare_inputs;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -29,7 +31,7 @@ enum Readers {
 /// Writes to the `--output` file, or to standard output if there is none or it is `-`.
 pub(crate) fn write(path: Option<&Path>, text: &str) -> Result<(), Failure> {
     match path.filter(|path| !["-", "/dev/stdout"].map(Path::new).contains(path)) {
-        Some(path) => replace(path, text),
+        Some(path) => spare::spare_signed(path, text).and_then(|()| replace(path, text)),
         None => print(text),
     }
 }
@@ -55,7 +57,7 @@ pub(crate) fn note(text: impl Display) {
 }
 
 /// Creates or replaces a file. It keeps the permissions of the old one, and writes through a link.
-pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Failure> {
+fn replace(path: &Path, text: &str) -> Result<(), Failure> {
     let written = match replaceable(path)? {
         // A device or a pipe has no content to replace.
         Some(old) if !old.is_file() => OpenOptions::new()
@@ -68,7 +70,7 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Failure> {
 }
 
 /// What is at `path` now, unless it is something that no output may replace.
-pub(crate) fn replaceable(path: &Path) -> Result<Option<Metadata>, Failure> {
+fn replaceable(path: &Path) -> Result<Option<Metadata>, Failure> {
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         old => old.map_err(|error| unwritable(path, error))?,

@@ -1,7 +1,9 @@
-//! What Git is asked. Every question only reads, and runs no program that a repository names.
+//! What Git is asked. No question changes the repository, or runs a program that a repository names.
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::Write;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
@@ -62,6 +64,35 @@ impl<'a> Git<'a> {
                 && !self.ignores(top, &path)
         };
         path.strip_prefix(top).is_ok_and(is_covered)
+    }
+
+    /// Has Git ignore the file at `path` in this checkout, if it would otherwise be part of a tree.
+    /// Returns whether that was needed.
+    pub(crate) fn exclude(self, path: &Path) -> Result<bool, String> {
+        let path = path.canonicalize().map_err(|error| error.to_string())?;
+        let repository = self.covering(path.parent().unwrap_or(&path))?;
+        let Some(Repository { top, .. }) = repository.filter(|it| self.covers(&it.top, &path))
+        else {
+            return Ok(false);
+        };
+        let list = self.ask(&top, ["rev-parse", "--git-path", "info/exclude"])?.output()?;
+        let list = top.join(self::path(list.trim_ascii_end()));
+        let mut pattern = b"\n".to_vec();
+        for part in path.strip_prefix(&top).unwrap_or(&path) {
+            pattern.push(b'/');
+            for &byte in part.as_encoded_bytes() {
+                pattern.extend(b"\\*?[ ".contains(&byte).then_some(b'\\'));
+                pattern.push(if matches!(byte, b'\n' | b'\r') { b'?' } else { byte });
+            }
+        }
+        pattern.push(b'\n');
+        fs::create_dir_all(list.parent().unwrap_or(&top))
+            .and_then(|()| fs::File::options().append(true).create(true).open(&list))
+            .and_then(|mut list| list.write_all(&pattern))
+            .map_err(|error| error.to_string())?;
+        self.ignores(&top, &path)
+            .then_some(true)
+            .ok_or("a .gitignore or the index takes it in".into())
     }
 
     fn ignores(self, top: &Path, path: &Path) -> bool {

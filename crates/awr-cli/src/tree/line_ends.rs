@@ -38,7 +38,8 @@ pub(super) fn normalize(repository: &Repository<'_>, entries: &mut [Entry]) -> R
 fn is_converted(facts: &str, automatic: bool) -> bool {
     let mut facts = facts.split_whitespace();
     let (staged, on_disk, attribute) = (facts.next(), facts.next(), facts.next());
-    matches!(staged, Some("i/" | "i/lf" | "i/none"))
+    // Only under a plain `text` does Git also convert a file that is staged with CRLF.
+    (attribute == Some("attr/text") || matches!(staged, Some("i/" | "i/lf" | "i/none")))
         && matches!(on_disk, Some("w/crlf" | "w/mixed"))
         && attribute.is_some_and(|it| it.starts_with("attr/text") || (it == "attr/" && automatic))
 }

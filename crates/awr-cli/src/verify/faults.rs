@@ -80,19 +80,20 @@ fn render_with(
 
 /// Advice for many receipts that were read as one.
 pub(super) fn batch_help(verification: &Verification<'_>) -> Option<&'static str> {
+    let in_array =
+        |pointer: &str| pointer.split('/').nth(1).is_some_and(|it| it.parse::<usize>().is_ok());
     let several = match (verification.validation(), verification.document()) {
         (_, Some(document)) => document.root().kind() == Kind::Array,
         (Validation::Unreadable(TextError::Json(error)), _) => {
             matches!(error.kind(), ErrorKind::Syntax(Syntax::TrailingContent))
+                || in_array(error.pointer())
         }
         (Validation::Unreadable(error), _) => matches!(error, TextError::TooLarge),
         // A large array meets the limit on values before its type is judged.
-        (Validation::Invalid(issues), None) => issues.listed().iter().any(|issue| {
-            issue.path.split('/').nth(1).is_some_and(|first| first.parse::<usize>().is_ok())
-        }),
+        (Validation::Invalid(issues), None) => issues.listed().iter().any(|it| in_array(&it.path)),
         (Validation::Valid(_), None) => false,
     };
-    several.then_some("If this is an array of receipts, or JSON Lines, read it with --batch.")
+    several.then_some("If these are several receipts, use --batch, with one array or one receipt a line (LF or CRLF).")
 }
 
 fn placed(name: &str, document: &Document<'_>, issues: &Issues) -> Vec<Fault> {

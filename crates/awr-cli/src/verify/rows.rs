@@ -127,7 +127,7 @@ fn signature(report: &SignatureReport, intact: bool) -> Row {
         }
         (CryptoState::Verified, None) => (GOOD, "verified", key),
         (CryptoState::NotChecked, _) => {
-            (OPEN, "not checked", format!("no public {key}; give it with --key or --keys"))
+            (OPEN, "not checked", format!("no usable public {key}; give it with --key or --keys"))
         }
         (CryptoState::Invalid, _) => {
             (BAD, "INVALID", format!("{key}: forged or edited, or this is the wrong public key"))

@@ -69,6 +69,10 @@ revoked = true/' ../policy.toml"#;
     after(revoke).exits(3).says("key \"agent\" is revoked");
     let again = format!("rm ../check.json; {CHECK} --actor service:ci");
     after(&format!("{again} --key ../ci.key --key-id ci -- true")).exits(3).says("another command");
+    let below = "mkdir sub; cp -r build sub; rm ../check.json; (cd sub
+        awr run --reviews ../$work --output ../../check.json --actor service:ci \
+            --key ../../ci.key --key-id ci -- test -s build/out.txt)";
+    after(below).exits(3).says("ran in a subfolder");
     let own = format!("{again} --key ../agent.key --key-id agent -- test -s build/out.txt");
     after(&own).exits(3).says("key \"agent\" does not speak for service:ci");
     let both = r#"edit 's/"agent:coder"/&, "service:ci"/' ../policy.toml"#;
@@ -103,6 +107,24 @@ fn json_has_every_rule_on_every_receipt() {
 
 const START: &str = "git init -q repo; cd repo; awr keygen --out agent.key
     awr policy init --key agent.key --output policy.toml";
+
+#[test]
+fn a_key_made_in_a_repository_is_not_committed() {
+    let script = "git init -q repo; cd repo; mkdir sub; touch sub/other; awr keygen --out 'sub/[a] *.pem' >&2
+        git add .; git ls-files";
+    assert_eq!(Sandbox::new().sh(script).exits(0).stdout, "sub/other\n");
+}
+
+#[test]
+fn a_named_artifact_that_is_missing_fails_the_files_rule() {
+    let script = "sed 's/^# *files = /files = /' policy.toml > ../policy.toml
+        awr run --key agent.key --artifact made --artifact missing -- touch made
+        awr gate --policy ../policy.toml .awr/receipts";
+    Sandbox::new()
+        .sh(&format!("{START}; {script}"))
+        .exits(3)
+        .says("\"missing\" has no SHA-256 digest");
+}
 
 #[test]
 fn four_commands_work_in_a_row_inside_a_repository() {

@@ -133,7 +133,7 @@ impl Summary {
         let tiles = vec![
             Tile::new("Counted", Badge::new(Tone::Plain, count(all)), repeats),
             Tile::new("Left out", failed, "Invalid, altered or badly signed"),
-            share("Signed", self.at_least(Standing::Signed), "With a verified signature"),
+            share("Signed", self.at_least(Standing::Signed), "Verified, and not distrusted"),
             share("Trusted", self.at_least(Standing::Trusted), "With a trusted signer"),
         ];
         let refusals = self.refusals.iter().map(|refusal| {

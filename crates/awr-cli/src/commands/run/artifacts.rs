@@ -45,7 +45,8 @@ impl Pattern {
             _ => (here.join(&self.folder), self.rest.as_ref()),
         };
         if !start.exists() {
-            return Vec::new();
+            // A file that was named and is missing must not go unrecorded.
+            return rest.is_none().then(|| resolved(&start)).into_iter().collect();
         }
         let start = resolved(&start);
         let walk = WalkDir::new(&start).max_depth(rest.map_or(usize::MAX, |(_, depth)| *depth));

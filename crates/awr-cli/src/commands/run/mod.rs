@@ -85,7 +85,11 @@ pub(super) fn run(args: Args) -> Result<impl Into<ExitCode>, Failure> {
     let before = git.covering(&here);
     let base = before.as_ref().ok().and_then(Option::as_ref).map_or(&here, |it| &it.top).clone();
     let review = args.reviews.as_deref().map(|path| Review::begin(path, before)).transpose()?;
-    let plan = Plan::new(&args, identity, review.as_ref().map(|it| it.work.clone()))?;
+    let folder = here.strip_prefix(&base).unwrap_or(&here);
+    if review.is_some() && here != base {
+        output::note("this is not the top of the tree: no gate will count the check");
+    }
+    let plan = Plan::new(&args, identity, review.as_ref().map(|it| it.work.clone()), folder)?;
     let destination = Destination::prepare(args.output.as_deref(), &base, &plan.receipt_id)?;
 
     let ran = child::run(&args.command, &hidden)?;

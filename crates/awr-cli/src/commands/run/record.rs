@@ -37,6 +37,8 @@ pub(super) struct Plan<'a> {
     args: &'a Args,
     identity: Option<Identity>,
     reviews: Option<Reference>,
+    /// The way from the top of the tree to the current folder.
+    folder: &'a Path,
     program: String,
 }
 
@@ -46,13 +48,14 @@ impl<'a> Plan<'a> {
         args: &'a Args,
         identity: Option<Identity>,
         reviews: Option<Reference>,
+        folder: &'a Path,
     ) -> Result<Self, Failure> {
         if args.record_args && args.command.len() > MAX_RECORDED_ARGUMENTS {
             let why = format!("--record-args holds at most {MAX_RECORDED_ARGUMENTS} arguments");
             return Err(Failure::new(Exit::Usage, why));
         }
         let (receipt_id, program) = (uuid::Uuid::now_v7().to_string(), program(args));
-        let plan = Self { receipt_id, args, identity, reviews, program };
+        let plan = Self { receipt_id, args, identity, reviews, folder, program };
         let (started_at, seen) = (SystemTime::now(), Seen::only(End::Code(0)));
         let trial = Ran { started_at, duration: Duration::ZERO, terminals: Vec::new(), seen };
         match plan.builder(&trial, None).finish(started_at) {
@@ -84,7 +87,7 @@ impl<'a> Plan<'a> {
     }
 
     fn builder(&self, ran: &Ran, snapshot: Option<&Snapshot>) -> Builder {
-        let Self { receipt_id, args, identity, reviews, program } = self;
+        let Self { receipt_id, args, identity, reviews, folder, program } = self;
         let (start, end) = (ran.started_at, ran.started_at + ran.duration);
         let actor = args.terms.actor.clone().map(Actor::from).unwrap_or_else(|| {
             Actor::new(ActorType::Agent, identity.as_ref().map_or("unknown", |it| &it.key_id))
@@ -118,7 +121,11 @@ impl<'a> Plan<'a> {
         evidence.extend(reviews.is_some().then(|| {
             let digest = marks::arguments(args.command.iter().map(|word| word.as_encoded_bytes()));
             let summary = "The digest of the command and its arguments.";
-            Evidence::new("arguments", marks::ARGUMENTS, summary, start).digest(digest)
+            let mut arguments = Evidence::new("arguments", marks::ARGUMENTS, summary, start);
+            arguments.metadata = (!folder.as_os_str().is_empty()).then(|| {
+                Metadata::from([(marks::FOLDER.into(), Json::from(&*folder.to_string_lossy()))])
+            });
+            arguments.digest(digest)
         }));
         let edges = reviews.iter().map(|work| Edge::new(marks::REVIEWS, work.clone()));
         let builder = Builder::new(receipt_id, actor, &*intent, start)

@@ -32,6 +32,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    args.destination.spare(&args.spans.paths)?;
     args.destination.edit(&args.receipt, Verifier::new(), |receipt| args.commit(receipt))
 }
 

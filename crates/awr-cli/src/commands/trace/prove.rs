@@ -30,6 +30,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    output::spare_inputs(args.output.as_deref(), args.spans.paths.iter().chain(&args.span))?;
     let (span, traces) = match &args.span {
         Some(path) => (disclosure::load(path)?, Traces::read(&args.spans.paths, Trace::add)?),
         None => args.find(args.span_id.as_deref().unwrap_or_default())?,
