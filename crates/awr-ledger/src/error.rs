@@ -23,8 +23,8 @@ pub enum Error {
     /// The task is done already.
     #[error("the task is already done")]
     AlreadyDone,
-    /// The queue of imports is full.
-    #[error("too many imports are waiting; try again shortly")]
+    /// The queue of imports or of searches is full.
+    #[error("too many requests are waiting; try again shortly")]
     Busy,
     /// A later release has migrated the database to this version.
     #[error(

@@ -17,12 +17,15 @@ pub use location::{Location, Missing};
 pub(crate) use sql::{Arg, Sql, sql};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::{AnyPool, ConnectOptions as _, Connection as _, Executor as _};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::Error;
 
 /// How long a request waits for a connection before it is told to try again.
 const PATIENCE: Duration = Duration::from_secs(5);
 const READERS: u32 = 8;
+/// A broad search is slow, so searches leave some readers for everything else.
+const SEARCHES: usize = 5;
 
 /// Reads and writes have pools of their own, so that neither starves the other.
 #[derive(Clone)]
@@ -30,6 +33,7 @@ pub(crate) struct Database {
     pub(crate) dialect: Dialect,
     readers: AnyPool,
     writers: AnyPool,
+    searches: Arc<Semaphore>,
     file: Option<Arc<DatabaseFile>>,
 }
 
@@ -61,11 +65,23 @@ impl Database {
                 })
                 .connect_lazy_with(options.clone())
         };
-        Ok(Self { dialect, readers: pool(READERS), writers: pool(dialect.writers()), file })
+        let searches = Arc::new(Semaphore::new(SEARCHES));
+        Ok(Self {
+            dialect,
+            searches,
+            readers: pool(READERS),
+            writers: pool(dialect.writers()),
+            file,
+        })
     }
 
     pub(crate) async fn read(&self) -> Result<Connection, Error> {
         self.connect(&self.readers).await
+    }
+
+    pub(crate) async fn turn_to_search(&self) -> Result<SemaphorePermit<'_>, Error> {
+        let turn = tokio::time::timeout(PATIENCE, self.searches.acquire()).await;
+        turn.ok().and_then(Result::ok).ok_or(Error::Busy)
     }
 
     /// A transaction, which is rolled back unless it is committed.

@@ -95,7 +95,11 @@ impl Sql {
             }
             .map_err(Error::storage)?;
         }
-        let text = if dialect == Dialect::Postgres { numbered(&self.text) } else { self.text };
+        let text = match dialect {
+            Dialect::Postgres => numbered(&self.text),
+            // SQLite may look at a bare parameter's value, and then plans again for each new one.
+            Dialect::Sqlite => self.text.replace('?', "+?"),
+        };
         Ok((AssertSqlSafe(text), args))
     }
 }

@@ -25,7 +25,7 @@ impl Ledger {
     /// Up to `limit` receipts that match `query`, from `cursor` on.
     ///
     /// # Errors
-    /// The database failed.
+    /// Other searches keep it [waiting](Error::Busy), or the database failed.
     pub async fn search(
         &self,
         workspace: &Workspace,
@@ -33,6 +33,7 @@ impl Ledger {
         cursor: Option<i64>,
         limit: u8,
     ) -> Result<Found, Error> {
+        let _turn = self.database.turn_to_search().await?;
         let mut connection = self.database.read().await?;
         let (cursor, wanted) = (cursor.unwrap_or(i64::MAX), i64::from(limit) + 1);
         let (total, mut places) = match matches(connection.dialect, workspace, query) {
