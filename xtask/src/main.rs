@@ -22,8 +22,6 @@ enum Task {
     /// The part of `bench` that runs in a release build of this program
     #[command(hide = true)]
     BenchLibrary { seed: u64 },
-    /// Time the server beside its baseline
-    BenchServer(bench::server::Args),
     /// Check which crates depend on which
     Layers,
     /// Write the generated files
@@ -45,7 +43,6 @@ fn main() -> Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BenchLibrary { seed } => bench::library::run(seed),
-        Task::BenchServer(args) => bench::server::run(&args),
         Task::Layers => layers::run(),
         Task::Sync { check } => sync::run(check),
     }

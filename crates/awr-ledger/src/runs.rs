@@ -84,11 +84,27 @@ impl RunReport {
             Facts { completed_at: failure.failed_at, metadata, ..Facts::default() }
         } else if body.get("protocol_version").and_then(Value::as_i64) == Some(2) {
             // The attribution is the driver's own object: what is in our form is taken.
-            let mut facts: Facts = read(body)?;
-            if let Some(Ok(mut inner)) = body.get("provider_attribution").map(read::<Facts>) {
-                inner.completed_at = facts.completed_at.or(inner.completed_at);
-                inner.outcome_kind = facts.outcome_kind.or(inner.outcome_kind);
-                facts = Facts { metadata: facts.metadata, ..inner };
+            let (mut facts, attribution): (Facts, _) =
+                (read(body)?, body.get("provider_attribution"));
+            let text = |name| attribution.and_then(|it| it.str(name)).map(String::from);
+            let number = |name| attribution.and_then(|it| it.get(name)?.source().parse().ok());
+            for (name, fact) in [
+                ("provider", &mut facts.provider),
+                ("source_sub_type", &mut facts.source_sub_type),
+                ("source_driver", &mut facts.source_driver),
+                ("started_at", &mut facts.started_at),
+                ("first_response_at", &mut facts.first_response_at),
+                ("completed_at", &mut facts.completed_at),
+                ("outcome_kind", &mut facts.outcome_kind),
+            ] {
+                *fact = fact.take().or_else(|| text(name));
+            }
+            for (name, fact) in [
+                ("tokens_used", &mut facts.tokens_used),
+                ("cost_estimate_cents", &mut facts.cost_estimate_cents),
+                ("saved_estimate_cents", &mut facts.saved_estimate_cents),
+            ] {
+                *fact = fact.take().or_else(|| number(name));
             }
             facts
         } else if body.get("provider").is_some() {
@@ -144,8 +160,26 @@ impl Ledger {
                 .bind(report.body.into_bytes())
                 .bind(Time::now().0);
         let new = self.change([insert]).await? > 0;
-        let winner = sql(RUNS).push(" AND run_id = ?").bind(workspace.number).bind(report.run_id);
-        Ok((RunReceipt::of(workspace, self.database.read().await?.one(winner).await?)?, new))
+        let winner = self.run(workspace, &report.run_id).await?;
+        Ok((winner.ok_or(sqlx::Error::RowNotFound)?, new))
+    }
+
+    /// The receipt of the run `run_id`, if it has one.
+    ///
+    /// # Errors
+    /// The database failed.
+    pub async fn run(
+        &self,
+        workspace: &Workspace,
+        run_id: &str,
+    ) -> Result<Option<RunReceipt>, Error> {
+        // No such id is ever recorded, and PostgreSQL would refuse a NUL.
+        if run_id.contains(char::is_control) {
+            return Ok(None);
+        }
+        let select = sql(RUNS).push(" AND run_id = ?").bind(workspace.number).bind(run_id);
+        let row = self.database.read().await?.optional(select).await?;
+        row.map(|row| RunReceipt::of(workspace, row)).transpose()
     }
 
     /// The next few run receipts, latest first; none at the end.

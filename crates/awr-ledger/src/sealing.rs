@@ -75,8 +75,8 @@ impl Ledger {
             sql("UPDATE sealing_keys SET seed = NULL"),
             insert.bind(public.as_bytes().to_vec()).bind(seed.to_vec()).bind(Time::now().0),
         ])
-        .await
-        .map(drop)
+        .await?;
+        self.database.flush_log().await
     }
 
     pub(crate) async fn ensure_sealing_key(&self) -> Result<(), Error> {

@@ -6,7 +6,7 @@ mod corpus;
 mod headline;
 pub(crate) mod library;
 mod rig;
-pub(crate) mod server;
+mod server;
 mod shapes;
 
 use std::io::{self, Write};
@@ -27,6 +27,8 @@ enum Part {
     Commands,
     /// Every library call, likewise
     Library,
+    /// awr-server beside a plain Node server, and as its ledger grows
+    Server,
 }
 
 #[derive(clap::Args)]
@@ -42,6 +44,8 @@ pub(crate) struct Args {
     /// Also draw the headline ratios into this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    #[command(flatten)]
+    server: server::Options,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -66,6 +70,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Library) {
         writeln!(out, "{}", rig()?.ours("xtask", &format!("bench-library {seed}")).output()?)?;
+    }
+    if wanted(Part::Server) {
+        server::run(&args.server)?;
     }
     Ok(())
 }

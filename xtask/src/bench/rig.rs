@@ -120,7 +120,7 @@ impl Rig {
     }
 }
 
-fn release(workspace: &Path, binary: &str) -> PathBuf {
+pub(super) fn release(workspace: &Path, binary: &str) -> PathBuf {
     workspace.join("target/release").join(binary)
 }
 

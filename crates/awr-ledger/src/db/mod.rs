@@ -23,6 +23,7 @@ use crate::Error;
 
 /// How long a request waits for a connection before it is told to try again.
 const PATIENCE: Duration = Duration::from_secs(5);
+const CHECKPOINT: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
 const READERS: u32 = 8;
 /// A broad search is slow, so searches leave some readers for everything else.
 const SEARCHES: usize = 5;
@@ -41,7 +42,7 @@ impl Database {
     pub(crate) async fn open(location: &Location, missing: Missing) -> Result<Self, Error> {
         sqlx::any::install_default_drivers();
         let (dialect, url, file) = match location {
-            Location::Postgres(url) => (Dialect::Postgres, url.clone(), None),
+            Location::Postgres(url) => (Dialect::Postgres, location::secured(url)?, None),
             Location::Sqlite(path) => {
                 let file = DatabaseFile::open(path, missing)?;
                 (Dialect::Sqlite, file.url(), Some(Arc::new(file)))
@@ -88,9 +89,17 @@ impl Database {
     pub(crate) async fn write(&self) -> Result<Connection, Error> {
         let mut connection = self.connect(&self.writers).await?;
         if self.file.as_deref().is_some_and(DatabaseFile::needs_checkpoint) {
-            connection.run(sql("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
+            connection.run(sql(CHECKPOINT)).await?;
         }
         connection.begin().await
+    }
+
+    /// Empties SQLite's write-ahead log, so that no file keeps what was just overwritten.
+    pub(crate) async fn flush_log(&self) -> Result<(), Error> {
+        if self.dialect == Dialect::Sqlite {
+            self.connect(&self.writers).await?.run(sql(CHECKPOINT)).await?;
+        }
+        Ok(())
     }
 
     async fn connect(&self, pool: &AnyPool) -> Result<Connection, Error> {

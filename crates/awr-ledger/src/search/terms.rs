@@ -4,7 +4,10 @@
 //! A term is the workspace's number, then `w` and a word, or `f` and the hash of a filter. So no
 //! search can meet another workspace's receipt, and no term means anything to a query parser.
 
+use std::borrow::Cow;
+
 use awr_model::{Claims, Digest, Value};
+use unicode_normalization::UnicodeNormalization as _;
 
 use crate::import::text;
 use crate::{Abstract, Workspace};
@@ -51,8 +54,9 @@ impl Terms {
         terms.joined()
     }
 
-    /// Adds each run of letters and digits, in lower case.
+    /// Adds each run of letters and digits, whatever its case and however its accents are spelled.
     pub(super) fn words(&mut self, text: &str) {
+        let text = if text.is_ascii() { Cow::Borrowed(text) } else { text.nfkc().collect() };
         for run in text.split(|character: char| !character.is_alphanumeric()) {
             if run.is_ascii() {
                 self.word(run);
@@ -65,7 +69,9 @@ impl Terms {
     fn word(&mut self, word: &str) {
         if !word.is_empty() {
             self.terms.extend([" ", &self.prefix, "w"]);
-            self.terms.extend(word.chars().take(MAX_WORD_CHARACTERS).flat_map(char::to_lowercase));
+            // By way of upper case, so that a final sigma is a sigma. The dot of İ is no letter.
+            let upper = word.chars().take(MAX_WORD_CHARACTERS).flat_map(char::to_uppercase);
+            self.terms.extend(upper.flat_map(char::to_lowercase).filter(|it| *it != '\u{307}'));
         }
     }
 

@@ -25,8 +25,13 @@ pub(super) async fn record(
         return Err(Problem::forbidden(help));
     }
     let body = app.member_budget.read(body, COMMAND_LIMIT).await?;
-    let report = RunReport::new(&run_id, object(&body)?.root())?;
-    let (receipt, new) = app.ledger.record_run(&caller.principal.workspace, report).await?;
+    let (workspace, report) =
+        (&caller.principal.workspace, RunReport::new(&run_id, object(&body)?.root()));
+    let (receipt, new) = match report {
+        Ok(report) => app.ledger.record_run(workspace, report).await?,
+        // Any retry gets the first receipt back, even one that could not have been the first.
+        Err(error) => (app.ledger.run(workspace, &run_id).await?.ok_or(error)?, false),
+    };
     let answer = Json::new()
         .with("ok", true)
         .with("receipt_id", &receipt.id)

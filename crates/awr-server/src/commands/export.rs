@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use awr_ledger::Ledger;
 use awr_model::digest::{self, Encoding, Signatures};
 use awr_model::{Document, Value, Verifier};
@@ -19,7 +19,7 @@ pub(super) struct Args {
     /// Add each seal to its receipt's signatures
     #[arg(long)]
     seals: bool,
-    /// Also write each receipt's id, idempotency key and time to this file, for `import --custody`
+    /// Also write each receipt's id, idempotency key and time to this new file, for `import --custody`
     #[arg(long, value_name = "FILE", conflicts_with = "seals")]
     custody: Option<PathBuf>,
 }
@@ -52,13 +52,14 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     }
     out.flush()?;
     if let Some((file, path)) = custody.zip(args.custody) {
-        file.into_inner()?.persist(path)?.sync_all()?;
+        file.into_inner()?.persist_noclobber(path)?.sync_all()?;
     }
     Ok(())
 }
 
-/// An owner-only file that can take the place of `path` once it is whole.
+/// An owner-only file that can take the new name `path` once it is whole.
 fn beside(path: &Path) -> Result<BufWriter<NamedTempFile>> {
+    ensure!(path.symlink_metadata().is_err(), "will not overwrite {}", path.display());
     let file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")));
     Ok(BufWriter::new(file.with_context(|| format!("cannot write {}", path.display()))?))
 }

@@ -17,7 +17,7 @@ fn search(client: &Client, query: &str) -> crate::harness::Answer {
 
 fn finds_by_words_and_filters(database: &Database) {
     let (_server, client) = database.serve();
-    let mut second = receipt("b", "Rotate the ÜBER keys 修复登录");
+    let mut second = receipt("b", "Rotate the ÜBER keys 修复登录 ΟΔΟΣ İstanbul");
     second["actor"]["id"] = "Night Shift".into();
     second["outcome"] =
         json!({"status": "failed", "summary": "No.", "acceptance": {"status": "accepted"}});
@@ -30,6 +30,7 @@ fn finds_by_words_and_filters(database: &Database) {
         ("rotate", "b a"),
         ("ROTATE über", "b"),
         ("登录", "b"),
+        ("u\u{308}ber οδος istanbul", "b"),
         ("typo", "a"),
         ("rotate absent", ""),
         ("logs OR keys", ""),

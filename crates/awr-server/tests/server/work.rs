@@ -75,7 +75,7 @@ fn a_run_keeps_its_first_receipt(database: &Database) {
     let first =
         json!({"provider": "a", "tokens_used": 7, "started_at": "0000-01-01T00:00:00+23:59"});
     let second = json!({"protocol_version": 2, "execution_result": {}, "outcome_kind": "shipped",
-        "provider_attribution": {"provider": "b", "tokens_used": 9}});
+        "provider_attribution": {"provider": "b", "tokens_used": 9, "cost_estimate_cents": "3"}});
     let third = json!({"kind": "task.failed", "run_id": "3", "reason": "\0", "recoverable": false, "failed_at": "then"});
     plain.post(&run("1"), &first).fails(403, "forbidden");
     plain.signed_in(&database.key("default")).post(&run("1"), &first).fails(403, "forbidden");
@@ -89,6 +89,7 @@ fn a_run_keeps_its_first_receipt(database: &Database) {
         (&retry["deduplicated"], &retry["receipt"]),
         (&true.into(), &answers[0].json["receipt"])
     );
+    assert_eq!(driver.post(&run("1"), "{}").is(200).json["deduplicated"], true);
     browser.post(&run("2"), &second).is(201);
     driver.post(&run("3"), &third).is(201);
 

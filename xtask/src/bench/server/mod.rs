@@ -5,7 +5,6 @@ mod process;
 mod workload;
 
 use std::io::{self, Write as _};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,8 +13,9 @@ use process::{Database, Server};
 use workload::Workload;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {
-    /// The length of each measurement
+#[command(next_help_heading = "The server")]
+pub(super) struct Options {
+    /// The seconds that each measurement takes
     #[arg(long, default_value_t = 5)]
     seconds: u64,
     /// The numbers of stored receipts at which to measure latency
@@ -24,13 +24,10 @@ pub(crate) struct Args {
     /// Also measure on this PostgreSQL server, in a database that psql makes and drops
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,
-    /// Time this awr-server, and build none
-    #[arg(long, value_name = "FILE")]
-    server: Option<PathBuf>,
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
-    let binary = args.server.clone().map_or_else(process::build, Ok)?;
+pub(super) fn run(args: &Options) -> Result<()> {
+    let binary = super::rig::release(crate::root(), "awr-server");
     let mut out = io::stdout();
     let duration = Duration::from_secs(args.seconds);
     let time = Until::Elapsed(duration);

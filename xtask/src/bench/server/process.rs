@@ -1,6 +1,6 @@
 //! The servers under test, and their databases.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Child, Command};
 use std::time::Duration;
 use std::{fs, thread};
@@ -12,12 +12,6 @@ use crate::bench::rig::{Run, prepare};
 
 fn output(command: Command) -> Result<String> {
     Run { command, exit: 0 }.output()
-}
-
-/// Builds the release binary.
-pub(super) fn build() -> Result<PathBuf> {
-    prepare(".", "cargo build --release --package awr-server")?;
-    Ok(crate::root().join("target/release/awr-server"))
 }
 
 /// A new database, which is removed when this is dropped.
