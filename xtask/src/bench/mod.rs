@@ -27,6 +27,8 @@ enum Part {
     Commands,
     /// Every library call, likewise
     Library,
+    /// Every route of the server, likewise
+    Routes,
     /// awr-server beside a plain Node server, and as its ledger grows
     Server,
 }
@@ -70,6 +72,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Library) {
         writeln!(out, "{}", rig()?.ours("xtask", &format!("bench-library {seed}")).output()?)?;
+    }
+    if wanted(Part::Routes) {
+        writeln!(out, "{}", server::routes(seed)?)?;
     }
     if wanted(Part::Server) {
         server::run(&args.server)?;

@@ -40,12 +40,13 @@ impl Run {
 
     /// Runs it once, for what it prints.
     pub(super) fn output(mut self) -> Result<String> {
-        let output = self.command.stdout(Stdio::piped()).stderr(Stdio::inherit()).output()?;
+        let output = self.command.stdout(Stdio::piped()).stderr(Stdio::piped()).output()?;
         ensure!(
             output.status.code() == Some(self.exit),
-            "{:?} ended with {}",
+            "{:?} ended with {}:\n{}",
             self.command,
-            output.status
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
         );
         Ok(String::from_utf8(output.stdout)?)
     }

@@ -20,6 +20,7 @@ pub(super) enum Until {
 /// Requests to send, and the one answer that counts. Any other ends the run.
 pub(super) struct Load<'a> {
     pub(super) address: &'a str,
+    pub(super) connections: usize,
     /// The bytes of the request with this number.
     pub(super) request: &'a (dyn Fn(u64) -> String + Sync),
     pub(super) status: u16,
@@ -59,7 +60,7 @@ impl Load<'_> {
         let mut latencies = Vec::new();
         thread::scope(|scope| {
             let threads: Vec<_> =
-                (0..CONNECTIONS).map(|_| scope.spawn(|| self.converse(&next))).collect();
+                (0..self.connections).map(|_| scope.spawn(|| self.converse(&next))).collect();
             for thread in threads {
                 latencies.extend(thread.join().map_err(|_| anyhow!("a client panicked"))??);
             }
@@ -87,13 +88,13 @@ impl Load<'_> {
         let request = (self.request)(0);
         let send = |mut stream: &TcpStream| stream.write_all(request.as_bytes());
         let mut streams: Vec<_> =
-            (0..CONNECTIONS).map(|_| self.connect()).collect::<Result<_>>()?;
+            (0..self.connections).map(|_| self.connect()).collect::<Result<_>>()?;
         send(&streams[0])?;
         let (head, body) = self.answer(&mut streams[0])?;
         let (mut answer, mut answered, started) = (vec![0; head + body.len()], 0, Instant::now());
         streams.iter().try_for_each(send)?;
         while started.elapsed() < time {
-            let stream = &mut streams[answered % CONNECTIONS];
+            let stream = &mut streams[answered % self.connections];
             stream.read_exact(&mut answer)?;
             ensure!(answer[head..] == *body.as_bytes(), "got {}", String::from_utf8_lossy(&answer));
             send(stream)?;

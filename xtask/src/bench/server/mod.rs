@@ -2,6 +2,7 @@
 
 mod load;
 mod process;
+mod routes;
 mod workload;
 
 use std::io::{self, Write as _};
@@ -46,10 +47,10 @@ pub(super) fn run(args: &Options) -> Result<()> {
     for database in databases() {
         let database = database?;
         let [v, i] = rates(&Server::ours(&binary, &database)?, duration)?;
-        let validations = format!("{v:.0} | {:.1}x | {:.1}x", v / validate, v / unhashed);
+        let validations = format!("{v:.0} | {:.2}x | {:.2}x", v / validate, v / unhashed);
         writeln!(
             out,
-            "| awr-server, {} | {validations} | {i:.0} | {:.1}x |",
+            "| awr-server, {} | {validations} | {i:.0} | {:.2}x |",
             database.name(),
             i / import
         )?;
@@ -76,6 +77,19 @@ pub(super) fn run(args: &Options) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Every route at two sizes, on SQLite.
+pub(super) fn routes(seed: u64) -> Result<String> {
+    let binary = super::rig::release(crate::root(), "awr-server");
+    let rates = |scale| {
+        let database = Database::sqlite()?;
+        let time = Duration::from_secs(2);
+        routes::rates(&Server::ours(&binary, &database)?, seed, scale, time)
+    };
+    let row = |((name, usual), (_, large))| format!("| {name} | {usual:.0} | {large:.0} |\n");
+    let rows: String = rates(1)?.into_iter().zip(rates(10)?).map(row).collect();
+    Ok(format!("| Requests a second | 5 KB | 50 KB |\n|---|--:|--:|\n{rows}"))
 }
 
 /// The rates of validation and of import, after a warm-up for Node's compiler.

@@ -80,19 +80,29 @@ impl Server {
             command.env("AWR_DATABASE_URL", database.location()).args(args);
             command
         };
-        let key = output(command(&["key", "create"]))?;
+        let key = output(command(&["key", "create", "--scope", "gateway:drive"]))?;
         Self::start(&mut command(&["serve", "--listen", "127.0.0.1:0"]), key.trim())
     }
 
     /// With `hashing` it computes the content hash that a validation answers with, as ours does.
     pub(super) fn node(database: &Database, hashing: bool) -> Result<Self> {
         let folder = crate::root().join("baselines/node-server");
-        if !folder.join("node_modules").exists() {
+        if !folder.join("node_modules/better-sqlite3/build").exists() {
             prepare("baselines/node-server", "npm ci")?;
         }
         let (mut node, key) = (Command::new("node"), "bench");
         node.arg(folder.join("server.js")).arg(database.location()).env("API_KEY", key);
         Self::start(node.args((!hashing).then_some("--no-hash")), key)
+    }
+
+    /// A request with this server's key.
+    pub(super) fn request(&self, line: &str, body: &str) -> String {
+        let Self { address, key, .. } = self;
+        format!(
+            "{line} HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {key}\r\n\
+             content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+            body.len()
+        )
     }
 
     fn start(command: &mut Command, key: &str) -> Result<Self> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::load::{Load, Measured, Until};
+use super::load::{CONNECTIONS, Load, Measured, Until};
 use super::process::Server;
 
 const IMPORT: &str = "POST /api/v1/agent-work-receipts";
@@ -57,32 +57,24 @@ impl<'a> Workload<'a> {
         Ok(Self { server, typical, filler, imported: AtomicU64::new(0) })
     }
 
-    fn request(&self, line: &str, body: &str) -> String {
-        let Server { address, key, .. } = self.server;
-        format!(
-            "{line} HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {key}\r\n\
-             content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
-            body.len()
-        )
-    }
-
     fn load<'b>(
         &'b self,
         (status, proof): (u16, &'b str),
         request: &'b (dyn Fn(u64) -> String + Sync),
     ) -> Load<'b> {
-        Load { address: &self.server.address, request, status, proof }
+        Load { address: &self.server.address, request, status, proof, connections: CONNECTIONS }
     }
 
     pub(super) fn validate(&self, time: Duration) -> Result<f64> {
-        let request = self.request(&format!("{IMPORT}/validate"), &self.typical.receipt('v', 0));
+        let request =
+            self.server.request(&format!("{IMPORT}/validate"), &self.typical.receipt('v', 0));
         self.load((200, r#""valid":true"#), &|_| request.clone()).repeat(time)
     }
 
     pub(super) fn import(&self, until: Until) -> Result<Measured> {
         let request = |_| {
             let receipt = self.typical.receipt('i', self.imported.fetch_add(1, Relaxed));
-            self.request(IMPORT, &format!(r#"{{"receipt":{receipt}}}"#))
+            self.server.request(IMPORT, &format!(r#"{{"receipt":{receipt}}}"#))
         };
         self.load((201, r#""idempotent":false"#), &request).run(until)
     }
@@ -94,7 +86,7 @@ impl<'a> Workload<'a> {
             let item = |number| format!(r#"{{"receipt":{}}}"#, self.filler.receipt('f', number));
             let items: Vec<_> = (first..numbers.end.min(first + BATCH)).map(item).collect();
             let body = format!(r#"{{"receipts":[{}]}}"#, items.join(","));
-            self.request(&format!("{IMPORT}/batch"), &body)
+            self.server.request(&format!("{IMPORT}/batch"), &body)
         };
         let batches = numbers.end.saturating_sub(numbers.start).div_ceil(BATCH);
         let load = self.load((200, r#"{"ok":true,"results""#), &request);
@@ -105,7 +97,7 @@ impl<'a> Workload<'a> {
     pub(super) fn read(&self, stored: u64, until: Until) -> Result<Measured> {
         let request = |number| {
             let id = scattered(scattered(number) % stored);
-            self.request(&format!("GET /api/v1/work-ledger/receipts/f{id:x}"), "")
+            self.server.request(&format!("GET /api/v1/work-ledger/receipts/f{id:x}"), "")
         };
         self.load((200, r#""seal":{"#), &request).run(until)
     }
@@ -115,7 +107,7 @@ impl<'a> Workload<'a> {
         let request = |number| {
             let word = scattered(scattered(number) % (stored / MATCHES).max(1));
             let query = format!("ticket+wf{word:x}+outcome:succeeded");
-            self.request(&format!("GET /api/v1/work-ledger/receipts?q={query}"), "")
+            self.server.request(&format!("GET /api/v1/work-ledger/receipts?q={query}"), "")
         };
         self.load((200, &format!(r#""total":{MATCHES},"#)), &request).run(until)
     }
