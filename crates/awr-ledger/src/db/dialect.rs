@@ -22,7 +22,8 @@ impl Dialect {
     pub(super) fn settings(self) -> &'static str {
         self.pick(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST;
-             PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864",
+             PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864;
+             PRAGMA wal_autocheckpoint = 16000",
             // The timeouts keep a stalled replica from holding a workspace's lock. A plan that was
             // cached while a table was small would go on scanning it whole.
             "SELECT set_config('synchronous_commit', 'on', false)

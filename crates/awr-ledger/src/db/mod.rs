@@ -17,12 +17,13 @@ pub use location::{Location, Missing};
 pub(crate) use sql::{Arg, Sql, sql};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::{AnyPool, ConnectOptions as _, Connection as _, Executor as _};
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
 use crate::Error;
 
 /// How long a request waits for a connection before it is told to try again.
 const PATIENCE: Duration = Duration::from_secs(5);
+const CHECKPOINT_DELAY: Duration = Duration::from_millis(20);
 const CHECKPOINT: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
 const READERS: u32 = 8;
 /// A broad search is slow, so searches leave some readers for everything else.
@@ -36,6 +37,8 @@ pub(crate) struct Database {
     writers: AnyPool,
     searches: Arc<Semaphore>,
     file: Option<Arc<DatabaseFile>>,
+    /// Held from a write until the checkpoint that follows it has ended.
+    checkpointing: Arc<Mutex<()>>,
 }
 
 impl Database {
@@ -70,6 +73,7 @@ impl Database {
         Ok(Self {
             dialect,
             searches,
+            checkpointing: Arc::default(),
             readers: pool(READERS),
             writers: pool(dialect.writers()),
             file,
@@ -91,7 +95,22 @@ impl Database {
         if self.file.as_deref().is_some_and(DatabaseFile::needs_checkpoint) {
             connection.run(sql(CHECKPOINT)).await?;
         }
+        self.checkpoint_soon();
         connection.begin().await
+    }
+
+    /// Copies SQLite's log into the database on another connection, where it holds up no commit.
+    /// In a large ledger the pages are scattered, and a writer that did this would stall.
+    fn checkpoint_soon(&self) {
+        let idle = self.file.as_ref().and(self.checkpointing.clone().try_lock_owned().ok());
+        let Some(turn) = idle else { return };
+        let database = self.clone();
+        tokio::spawn(async move {
+            let _turn = turn;
+            tokio::time::sleep(CHECKPOINT_DELAY).await;
+            // If this fails, the log still has every commit, and the next write tries again.
+            database.read().await?.run(sql("PRAGMA wal_checkpoint(PASSIVE)")).await
+        });
     }
 
     /// Empties SQLite's write-ahead log, so that no file keeps what was just overwritten.
