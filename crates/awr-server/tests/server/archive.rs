@@ -52,6 +52,7 @@ fn a_workspace_survives_the_round_trip(database: &Database) {
     }
     (0..70).for_each(|n| drop(client.import(receipt(&n.to_string(), "Filler")).is(201)));
     let export = database.run("export --custody custody.jsonl");
+    assert!(database.fail("export --custody custody.jsonl").contains("will not overwrite"));
     assert_eq!(export.lines().count(), 74);
     assert_eq!(serde_json::from_str::<Value>(export.lines().next().unwrap()).unwrap(), signed);
     fs::write(database.file("all.jsonl"), &export).unwrap();
