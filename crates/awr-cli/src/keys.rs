@@ -6,11 +6,11 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use awr_model::sig::KeyError;
-use awr_model::{KeySet, PublicKey, TextError};
+use awr_model::{KeySet, PublicKey, TextError, Verifier};
 
 use crate::exit::{Exit, Failure};
-use crate::files;
 use crate::secret::Source;
+use crate::{files, policy_file};
 
 const PUBLIC_HALF: &str = "`awr key FILE` prints it";
 
@@ -42,8 +42,17 @@ pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
     }
 }
 
+/// A verifier with the keys of `--keys`, or the keys and trust of `--trust`, or neither.
+pub(crate) fn verifier(jwks: Option<&Path>, trust: Option<&Path>) -> Result<Verifier, Failure> {
+    Ok(match (jwks, trust) {
+        (Some(path), _) => Verifier::new().keys(key_set(path)?),
+        (_, Some(path)) => policy_file::load(path)?.verifier(),
+        _ => Verifier::new(),
+    })
+}
+
 /// The keys of `--keys`.
-pub(crate) fn key_set(path: &Path) -> Result<KeySet, Failure> {
+fn key_set(path: &Path) -> Result<KeySet, Failure> {
     let text = files::read_text(path).map_err(|error| Source::File(path).missing(error))?;
     KeySet::from_jwks(&text).map_err(|error| match PublicKey::parse(&text) {
         Ok(_) => unusable(path, "this is one key, not a JWKS").help("give it with --key"),

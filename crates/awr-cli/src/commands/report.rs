@@ -9,7 +9,7 @@ use awr_report::{Entry, Report, Summary};
 use crate::exit::{Exit, Failure};
 use crate::inputs::{Inputs, Origin};
 use crate::terminal::counted;
-use crate::{keys, output, policy_file};
+use crate::{keys, output};
 
 const EXIT_CODES: &str = "\
 Exit codes (a report is written with 0, 1 and 2, unless there was nothing to read):
@@ -100,12 +100,7 @@ impl Args {
     fn verifier(&self) -> Result<Verifier, Failure> {
         // A summary shows one issue of each receipt, so it need not look for more.
         let scope = if self.inputs.single().is_some() { Scope::All } else { Scope::First };
-        let verifier = match (&self.keys, &self.trust) {
-            (Some(path), _) => Verifier::new().keys(keys::key_set(path)?),
-            (_, Some(path)) => policy_file::load(path)?.verifier(),
-            _ => Verifier::new(),
-        };
-        Ok(verifier.scope(scope))
+        Ok(keys::verifier(self.keys.as_deref(), self.trust.as_deref())?.scope(scope))
     }
 
     fn format(&self) -> Format {

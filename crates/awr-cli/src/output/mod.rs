@@ -119,7 +119,6 @@ fn swap(path: &Path, text: &str, old: Option<Metadata>) -> io::Result<()> {
 
 /// Puts `text` on the disk, in a hidden file beside `path`.
 fn stage(path: &Path, text: &str, readers: Readers) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(
@@ -127,10 +126,15 @@ fn stage(path: &Path, text: &str, readers: Readers) -> io::Result<NamedTempFile>
         if readers == Readers::Owner { 0o600 } else { 0o666 },
     );
     let open = |name: &Path| options.write(true).create_new(true).open(name);
-    let mut file = tempfile::Builder::new().prefix(".awr-").make_in(folder, open)?;
+    let mut file = tempfile::Builder::new().prefix(".awr-").make_in(folder(path), open)?;
     file.as_file_mut().write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file)
+}
+
+/// The folder that holds `path`; `.` for a bare name.
+pub(crate) fn folder(path: &Path) -> &Path {
+    path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Where `path` leads. Unlike `canonicalize`, this follows a link to a file that is yet to be.

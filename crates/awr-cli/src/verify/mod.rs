@@ -17,8 +17,8 @@ use awr_model::{Scope, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;
+use crate::keys;
 use crate::spans::Traces;
-use crate::{keys, policy_file};
 use traces::TraceCheck;
 
 const EXIT_CODES: &str = "\
@@ -103,11 +103,9 @@ fn run(mut args: Args) -> Result<Exit, Failure> {
 impl Args {
     fn verifier(&self) -> Result<Verifier, Failure> {
         let scope = if self.json && !self.all_issues { Scope::First } else { Scope::All };
-        let verifier = match (&self.key, &self.keys, &self.trust) {
-            (Some(key), ..) => Verifier::new().keys(keys::public_key(key)?),
-            (_, Some(path), _) => Verifier::new().keys(keys::key_set(path)?),
-            (.., Some(path)) => policy_file::load(path)?.verifier(),
-            _ => Verifier::new(),
+        let verifier = match &self.key {
+            Some(key) => Verifier::new().keys(keys::public_key(key)?),
+            None => keys::verifier(self.keys.as_deref(), self.trust.as_deref())?,
         };
         Ok(verifier.scope(scope))
     }

@@ -29,7 +29,7 @@ impl Destination {
         } else if path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(refused("that names a folder".into()));
         }
-        let folder = folder(path);
+        let folder = output::folder(path);
         fs::create_dir_all(folder)
             .and_then(|()| tempfile::tempfile_in(folder))
             .map_err(|error| refused(error.kind().to_string()))?;
@@ -41,7 +41,7 @@ impl Destination {
     pub(super) fn write(&self, text: &str) -> Result<&Path, Failure> {
         let create = |path: &Path| {
             // The command may have removed the folder. If this fails, so does the next step.
-            let _ = fs::create_dir_all(folder(path));
+            let _ = fs::create_dir_all(output::folder(path));
             output::create(path, text)
         };
         let path = self.asked.as_deref().unwrap_or(&self.usual);
@@ -56,8 +56,4 @@ impl Destination {
         }
         Err(failure)
     }
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."))
 }
