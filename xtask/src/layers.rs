@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::root;
 
 /// Each crate, bottom up, and the crates of ours that it may name.
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: &[(&str, &[&str])] = &[
     ("awr-jcs", &[]),
     ("awr-digest", &["awr-jcs"]),
     ("awr-sig", &["awr-jcs", "awr-digest"]),
@@ -19,13 +19,14 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("awr-report", &["awr-model"]),
     ("awr-ledger", &["awr-model"]),
     // It names awr-sig only to turn on a feature.
-    ("awr-cli", &["awr-model", "awr-policy", "awr-report", "awr-sig"]),
+    ("awr-verify", &["awr-model", "awr-policy", "awr-sig"]),
+    ("awr-cli", &["awr-model", "awr-policy", "awr-report", "awr-verify"]),
     ("awr-server", &["awr-model", "awr-report", "awr-ledger"]),
 ];
 
 const MOST_UNDER_JCS: usize = 3;
 /// HTTP clients, async runtimes and database drivers.
-const NEVER_UNDER_CLI: [&str; 10] = [
+const NEVER_UNDER_VERIFY: [&str; 10] = [
     "reqwest",
     "hyper",
     "ureq",
@@ -55,8 +56,8 @@ pub(crate) fn run() -> Result<()> {
     }
     let under_jcs = dependencies("awr-jcs", &[])?;
     ensure!(under_jcs.len() <= MOST_UNDER_JCS, "awr-jcs pulls in too much: {under_jcs:?}");
-    for used in dependencies("awr-cli", &[])? {
-        ensure!(!NEVER_UNDER_CLI.contains(&&*used), "awr-cli may not contain {used}");
+    for used in dependencies("awr-verify", &[])? {
+        ensure!(!NEVER_UNDER_VERIFY.contains(&&*used), "awr-verify may not contain {used}");
     }
     Ok(())
 }

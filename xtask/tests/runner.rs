@@ -14,8 +14,8 @@ const ROLE: &str = "AWR_RUNNER_TEST_ROLE";
 
 fn main() -> Result<ExitCode> {
     match env::var(ROLE).as_deref() {
-        Ok("right") => return Ok(awr_cli::awr_verify()),
-        Ok("wrong-status") => _ = awr_cli::awr_verify(),
+        Ok("right") => return Ok(awr_verify::main()),
+        Ok("wrong-status") => _ = awr_verify::main(),
         Ok("silent") => {}
         Ok("crash") => process::abort(),
         Ok("hang") => thread::sleep(Duration::from_secs(60)),

@@ -6,6 +6,7 @@ mod digest;
 mod error;
 mod merkle;
 mod trace;
+pub mod tree;
 
 pub use attach::{Signatures, attach};
 pub use content::{ContentCheck, ContentState, Declared, content_hash};

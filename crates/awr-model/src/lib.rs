@@ -2,7 +2,9 @@
 
 pub mod archive;
 mod build;
+pub mod changes;
 mod json;
+pub mod marks;
 pub mod receipt;
 mod text;
 mod verification;

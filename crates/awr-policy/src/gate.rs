@@ -63,7 +63,7 @@ impl<'a> Gate<'a> {
     ) -> Result<(), (Verdict, Rule, Reason)> {
         let (receipt, claims, integrity, actor) =
             valid(verification).map_err(|why| (Verdict::Invalid, Rule::Valid, why))?;
-        let is_work = marks::reviewed(receipt).next().is_none();
+        let is_work = marks::edges(receipt, marks::REVIEWS).next().is_none();
         found.role = Some(if is_work { Role::Work } else { Role::Checker });
         let content = &integrity.content;
         found.content_hash = (content.state == ContentState::Verified).then_some(content.computed);
@@ -102,8 +102,9 @@ impl<'a> Gate<'a> {
         found.unmet.shrink_to_fit();
         found.ties = (!require.check.is_empty()).then(|| {
             let arguments = marks::evidence(receipt, marks::ARGUMENTS);
-            let reviews = marks::reviewed(receipt).flatten().collect();
-            let in_subfolder = marks::ran_in_subfolder(receipt);
+            let reviews =
+                marks::edges(receipt, marks::REVIEWS).filter_map(marks::digest_of).collect();
+            let in_subfolder = marks::check_detail(receipt, marks::FOLDER).is_some();
             Box::new(Ties { actor, keys, tree: tree(), arguments, in_subfolder, reviews })
         });
         Ok(())

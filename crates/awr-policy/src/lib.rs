@@ -4,13 +4,13 @@ mod checks;
 mod error;
 mod file;
 mod gate;
-pub mod marks;
 mod requirements;
 mod rules;
 mod scalars;
 mod signers;
 mod verdict;
 
+use awr_model::marks;
 pub use error::Error;
 pub use file::Policy;
 pub use gate::{Gate, Workspace};

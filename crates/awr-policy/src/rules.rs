@@ -183,7 +183,7 @@ pub(crate) fn files(receipt: Value<'_>, workspace: &dyn Workspace) -> Result<(),
         };
         let path = file.str("id").unwrap_or_default();
         let fails = |why: &str| Reason::from(format!("{} {why}", shown(path)));
-        let stated = [artifact, file].map(|holder| holder.get("digest").and_then(marks::sha256));
+        let stated = [artifact, file].map(marks::digest_of);
         if stated == [None, None] {
             return Err(fails("has no SHA-256 digest"));
         }

@@ -1,10 +1,11 @@
 //! The gate's rules, one change at a time from a receipt that meets them.
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+use awr_model::marks;
 use awr_model::receipt::*;
 use awr_model::sig::{Attests, Header};
 use awr_model::{Builder, ClaimLevel, Digest, Finished, SigningKey, TrustState, Verifier};
-use awr_policy::{Gate, Policy, Ruling, Workspace, marks};
+use awr_policy::{Gate, Policy, Ruling, Workspace};
 
 const START: &str = "2027-01-02T10:00:00Z";
 const END: &str = "2027-01-02T11:00:00Z";

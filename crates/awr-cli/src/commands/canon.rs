@@ -6,8 +6,8 @@ use awr_model::jcs::{Limits, Printable};
 use awr_model::{Document, TextError};
 
 use crate::exit::{Exit, Failure};
+use crate::faults;
 use crate::terminal::path_text;
-use crate::verify::faults;
 use crate::{files, output};
 
 #[derive(clap::Args)]

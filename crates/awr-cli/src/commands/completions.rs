@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::exit::{Exit, Failure};
-use crate::{terminal, verify};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,7 +25,7 @@ enum Binary {
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let mut command = match args.binary {
         Binary::Awr => super::Command::command(),
-        Binary::AwrVerify => verify::Args::command(),
+        Binary::AwrVerify => awr_verify::Args::command(),
     };
     // Written straight to a closed pipe, `generate` would panic.
     let (name, mut script) = (command.get_name().to_owned(), Vec::new());

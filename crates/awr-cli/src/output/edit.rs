@@ -8,8 +8,8 @@ use awr_model::schema::shown;
 use awr_model::{Document, Integrity, Validation, Value, Verifier};
 
 use crate::exit::{Exit, Failure};
+use crate::faults;
 use crate::terminal::{self, Layout, counted, path_text};
-use crate::verify::faults;
 use crate::{files, output};
 
 /// A valid receipt from a file.

@@ -1,16 +1,13 @@
 //! Who signs: a key from a file or the environment, and its id.
 
-mod source;
-
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
+use awr_model::SigningKey;
 use awr_model::receipt::parse_id;
-use awr_model::sig::KeyError;
-use awr_model::{PublicKey, SigningKey};
 
 use crate::exit::{Exit, Failure};
-pub(crate) use source::{MAX_KEY_BYTES, Source, holds_private_key, is_private_key};
+pub(crate) use awr_verify::key_source::{Source, holds_private_key};
 
 /// The options that name a signing key.
 // A PEM key pasted by mistake starts with a hyphen, and clap would repeat what it refuses.
@@ -58,17 +55,5 @@ impl Secret {
     /// The variable that holds the secret, which no child process may inherit.
     pub(crate) fn variable(&self) -> Option<&OsStr> {
         self.key_env.as_deref()
-    }
-}
-
-impl Source<'_> {
-    /// The public half of the key here, be it public or private.
-    pub(crate) fn public_half(self) -> Result<PublicKey, Failure> {
-        let text = self.read()?;
-        let key = match PublicKey::parse(&text) {
-            Err(KeyError::Private) => SigningKey::parse(&text).map(|key| key.public_key()),
-            public => public,
-        };
-        key.map_err(|error| self.refuse(error))
     }
 }

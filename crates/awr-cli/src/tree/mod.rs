@@ -16,7 +16,7 @@ use std::sync::Mutex;
 use std::{fs, thread};
 
 use awr_model::Digest;
-use awr_policy::marks;
+use awr_model::marks;
 
 use crate::terminal::path_text;
 use cache::Cache;

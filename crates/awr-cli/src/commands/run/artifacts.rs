@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
+use awr_model::marks;
 use awr_model::receipt::{Artifact, ArtifactRole, Reference};
-use awr_policy::marks;
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 

@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use awr_model::Verifier;
+use awr_model::marks;
 use awr_model::receipt::Reference;
-use awr_policy::marks;
 #[cfg(not(unix))]
 use portable as system;
 #[cfg(unix)]

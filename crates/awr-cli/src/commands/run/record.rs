@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use awr_model::marks;
 use awr_model::receipt::{
     Action, ActionStatus, Actor, ActorType, Artifact, Coverage, Edge, Evidence, Json, Lineage,
     Metadata, Outcome, OutcomeStatus, Reference,
@@ -10,7 +11,6 @@ use awr_model::receipt::{
 use awr_model::schema::is_blank;
 use awr_model::sig::{Attests, Header};
 use awr_model::{BuildError, Builder, ClaimLevel, Finished, Time};
-use awr_policy::marks;
 
 use super::child::{End, Passed, Ran, Seen, Stream, StreamEnd};
 use super::{Args, system};

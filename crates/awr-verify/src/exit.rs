@@ -11,7 +11,7 @@ use crate::terminal::{BAD, NOTE};
 
 /// How a run ends. Of several, the least counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exit {
+pub enum Exit {
     /// A fault of ours, or output that could not be written.
     Internal,
     /// A usage error or an unreadable key.
@@ -24,13 +24,14 @@ pub(crate) enum Exit {
     Unmet,
     /// The reader of our output left before the input was all checked.
     OutputClosed,
+    /// Nothing failed.
     Success,
 }
 
 impl Exit {
     /// What a receipt earns. `strict` demands a verified hash, signatures that all verify and,
     /// where trust was judged, one that is trusted.
-    pub(crate) fn of(verification: &Verification<'_>, strict: bool) -> Self {
+    pub fn of(verification: &Verification<'_>, strict: bool) -> Self {
         let (Some(_), Some(integrity)) = (verification.valid(), verification.integrity()) else {
             return Self::Invalid;
         };
@@ -49,7 +50,8 @@ impl Exit {
         }
     }
 
-    pub(crate) fn code(self) -> u8 {
+    /// The number that the process exits with.
+    pub fn code(self) -> u8 {
         match self {
             Self::Success => 0,
             Self::Invalid => 1,
@@ -71,36 +73,37 @@ impl From<Exit> for ExitCode {
 
 /// Why a command stopped early. Users' text in it must already be printable.
 #[derive(Debug)]
-pub(crate) struct Failure {
+pub struct Failure {
     exit: Exit,
     message: String,
     help: Option<String>,
 }
 
 impl Failure {
-    pub(crate) fn new(exit: Exit, message: impl Display) -> Self {
+    /// A failure that ends the run with `exit`.
+    pub fn new(exit: Exit, message: impl Display) -> Self {
         Self { exit, message: message.to_string(), help: None }
     }
 
     /// For input that cannot be used.
-    pub(crate) fn invalid(what: impl Display, why: impl Display) -> Self {
+    pub fn invalid(what: impl Display, why: impl Display) -> Self {
         Self::new(Exit::Invalid, format_args!("{what}: {why}"))
     }
 
     /// Names the next step.
-    pub(crate) fn help(self, help: impl Display) -> Self {
+    pub fn help(self, help: impl Display) -> Self {
         Self { help: Some(help.to_string()), ..self }
     }
 
     /// For an error in writing standard output.
-    pub(crate) fn output(error: io::Error) -> Self {
+    pub fn output(error: io::Error) -> Self {
         let closed = error.kind() == io::ErrorKind::BrokenPipe;
         let exit = if closed { Exit::OutputClosed } else { Exit::Internal };
         Self::new(exit, format_args!("cannot write the output: {error}"))
     }
 
     /// Ends with `earned` in place of a lesser failure.
-    pub(crate) fn at_least(self, earned: Exit) -> Result<Exit, Self> {
+    pub fn at_least(self, earned: Exit) -> Result<Exit, Self> {
         if earned < self.exit { Ok(earned) } else { Err(self) }
     }
 
@@ -116,7 +119,7 @@ impl Failure {
 }
 
 /// Parses the arguments and runs `command`. Usage errors exit with 64: clap's 2 means "altered".
-pub(crate) fn main<Args: clap::Parser, Code: Into<ExitCode>>(
+pub fn main<Args: clap::Parser, Code: Into<ExitCode>>(
     command: fn(Args) -> Result<Code, Failure>,
 ) -> ExitCode {
     // Any message might quote an argument, and some arguments are written into a receipt.

@@ -9,13 +9,13 @@ use awr_model::sig::KeyError;
 use awr_model::{KeySet, PublicKey, TextError, Verifier};
 
 use crate::exit::{Exit, Failure};
-use crate::secret::Source;
+use crate::key_source::Source;
 use crate::{files, policy_file};
 
 const PUBLIC_HALF: &str = "`awr key FILE` prints it";
 
 /// The key of `--key`: tried as a key, then as a file.
-pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
+pub fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
     let path = Path::new(argument);
     let inline = match PublicKey::parse(&argument.to_string_lossy()) {
         Ok(key) => return Ok(key),
@@ -43,7 +43,7 @@ pub(crate) fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
 }
 
 /// A verifier with the keys of `--keys`, or the keys and trust of `--trust`, or neither.
-pub(crate) fn verifier(jwks: Option<&Path>, trust: Option<&Path>) -> Result<Verifier, Failure> {
+pub fn verifier(jwks: Option<&Path>, trust: Option<&Path>) -> Result<Verifier, Failure> {
     Ok(match (jwks, trust) {
         (Some(path), _) => Verifier::new().keys(key_set(path)?),
         (_, Some(path)) => policy_file::load(path)?.verifier(),

@@ -16,14 +16,15 @@ use awr_model::{Verification, Verifier};
 
 use crate::terminal::path_text;
 use job::Job;
-pub(crate) use progress::Progress;
+pub use progress::Progress;
 use source::Source;
 
 /// More threads than this only wait for each other.
 const MAX_JOBS: usize = 256;
 
+/// The arguments that name receipts.
 #[derive(clap::Args)]
-pub(crate) struct Inputs {
+pub struct Inputs {
     /// A receipt, a JSON Lines file (.jsonl, .ndjson), a folder of either, or - for standard input
     #[arg(value_name = "INPUT", required = true)]
     paths: Vec<PathBuf>,
@@ -39,21 +40,23 @@ pub(crate) struct Inputs {
 
 /// Where a receipt was found. It displays as `file`, `file:line` or `file[index]`, printably.
 #[derive(Debug, Clone)]
-pub(crate) struct Origin {
-    pub(crate) path: Arc<Path>,
-    pub(crate) place: Option<Place>,
+pub struct Origin {
+    /// The file.
+    pub path: Arc<Path>,
+    /// The place in it, if it holds many receipts.
+    pub place: Option<Place>,
 }
 
 impl Inputs {
     /// The one ordinary file, or `-`, if that is all there is.
-    pub(crate) fn single(&self) -> Option<&Path> {
+    pub fn single(&self) -> Option<&Path> {
         let [path] = &self.paths[..] else { return None };
         (!self.batch && !source::holds_lines(path) && !source::is_folder(path)).then_some(path)
     }
 
     /// Verifies every receipt and calls `each` on it, on any thread. `consume` gets the results in
     /// input order, some at a time; its first error ends the run.
-    pub(crate) fn verify<T: Send>(
+    pub fn verify<T: Send>(
         &self,
         verifier: &Verifier,
         progress: &Progress,
@@ -74,13 +77,14 @@ impl Inputs {
     }
 
     /// A progress bar for these inputs, which shows only on a terminal.
-    pub(crate) fn progress(&self) -> Progress {
+    pub fn progress(&self) -> Progress {
         Progress::new(&self.paths)
     }
 }
 
 impl Origin {
-    pub(crate) fn file(path: impl Into<Arc<Path>>) -> Self {
+    /// A file that holds one receipt.
+    pub fn file(path: impl Into<Arc<Path>>) -> Self {
         Self { path: path.into(), place: None }
     }
 }

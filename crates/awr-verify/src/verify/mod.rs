@@ -1,7 +1,6 @@
 //! The `awr-verify` command.
 
 mod archive;
-pub(crate) mod faults;
 mod json;
 mod rows;
 mod single;
@@ -33,7 +32,7 @@ Exit codes (with many receipts, the first of these that any earned):
 /// Check Agent Work Receipts, offline: is each well formed, was it altered, and whose key signed it?
 #[derive(clap::Parser)]
 #[command(name = "awr-verify", version, after_help = EXIT_CODES)]
-pub(crate) struct Args {
+pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
 

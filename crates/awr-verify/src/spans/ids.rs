@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use awr_model::Value;
 
 /// The trace that `span` says it is in.
-pub(crate) fn trace_id(span: Value<'_>) -> Option<Cow<'_, str>> {
+pub fn trace_id(span: Value<'_>) -> Option<Cow<'_, str>> {
     id(span, "traceId", "trace_id")
 }
 
 /// The id that `span` gives itself.
-pub(crate) fn span_id(span: Value<'_>) -> Option<Cow<'_, str>> {
+pub fn span_id(span: Value<'_>) -> Option<Cow<'_, str>> {
     id(span, "spanId", "span_id")
 }
 
@@ -22,7 +22,7 @@ fn id<'a>(span: Value<'a>, camel: &str, snake: &str) -> Option<Cow<'a, str>> {
 }
 
 /// An id of 16 or 32 hex digits in lower case and without `0x`; any other as it is.
-pub(crate) fn normal_id(id: &str) -> Cow<'_, str> {
+pub fn normal_id(id: &str) -> Cow<'_, str> {
     let digits = id.strip_prefix("0x").unwrap_or(id);
     if !matches!(digits.len(), 16 | 32) || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         id.into()

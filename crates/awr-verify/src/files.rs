@@ -7,17 +7,17 @@ use std::path::Path;
 use awr_model::{MAX_BYTES, TextError};
 
 /// Whether `path` is `-`, which stands for standard input.
-pub(crate) fn is_stdin(path: &Path) -> bool {
+pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
 /// Opens a file, or standard input for `-`.
-pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
 /// Appends a file, or standard input for `-`, to `bytes`. It stops just past the size limit.
-pub(crate) fn read_into(path: &Path, bytes: &mut Vec<u8>) -> Result<(), TextError> {
+pub fn read_into(path: &Path, bytes: &mut Vec<u8>) -> Result<(), TextError> {
     /// Most receipts fit in this. For the rest, one reservation leaves no outgrown copies.
     const USUAL_BYTES: usize = 1 << 20;
     let mut source = open(path).map_err(TextError::Io)?;
@@ -31,12 +31,12 @@ pub(crate) fn read_into(path: &Path, bytes: &mut Vec<u8>) -> Result<(), TextErro
 }
 
 /// The bytes of a file, or of standard input for `-`.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, TextError> {
+pub fn read(path: &Path) -> Result<Vec<u8>, TextError> {
     let mut bytes = Vec::new();
     read_into(path, &mut bytes).map(|()| bytes)
 }
 
 /// The text of a file, or of standard input for `-`.
-pub(crate) fn read_text(path: &Path) -> Result<String, TextError> {
+pub fn read_text(path: &Path) -> Result<String, TextError> {
     Ok(awr_model::decode(&read(path)?)?.into_owned())
 }

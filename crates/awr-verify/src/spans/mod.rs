@@ -14,22 +14,24 @@ use awr_model::{TextError, Value};
 use crate::exit::{Exit, Failure};
 use crate::files;
 use crate::terminal::{counted, path_text};
-pub(crate) use ids::{normal_id, span_id, trace_id};
+pub use ids::{normal_id, span_id, trace_id};
 use scanner::Scanner;
 
 /// The traces in some files, in the order of their ids. There is at least one; only if it is the
 /// only one may it have no id, or no spans.
-pub(crate) struct Traces(Vec<Named>);
+pub struct Traces(Vec<Named>);
 
 /// One trace.
-pub(crate) struct Named {
-    pub(crate) id: Option<Box<str>>,
-    pub(crate) tree: Tree,
+pub struct Named {
+    /// Its id.
+    pub id: Option<Box<str>>,
+    /// Its tree.
+    pub tree: Tree,
 }
 
 impl Traces {
     /// Streams the spans of `paths`, and lets `add` put each into its trace.
-    pub(crate) fn read(
+    pub fn read(
         paths: &[PathBuf],
         mut add: impl FnMut(&mut Trace, Value<'_>) -> Result<(), digest::Error>,
     ) -> Result<Self, Failure> {
@@ -69,7 +71,7 @@ impl Traces {
     }
 
     /// The trace with this id. Spans that name no trace answer to any id.
-    pub(crate) fn get(&self, id: &str) -> Option<&Named> {
+    pub fn get(&self, id: &str) -> Option<&Named> {
         if let [nameless @ Named { id: None, .. }] = &self.0[..] {
             return Some(nameless);
         }
@@ -78,12 +80,13 @@ impl Traces {
         found.ok().map(|index| &self.0[index])
     }
 
-    pub(crate) fn all(&self) -> &[Named] {
+    /// Every trace.
+    pub fn all(&self) -> &[Named] {
         &self.0
     }
 
     /// The trace that `--trace-id` names, or without it, all.
-    pub(crate) fn select(&self, id: Option<&str>) -> Result<&[Named], Failure> {
+    pub fn select(&self, id: Option<&str>) -> Result<&[Named], Failure> {
         let Some(id) = id else { return Ok(&self.0) };
         self.get(id).map(std::slice::from_ref).ok_or_else(|| {
             Failure::new(Exit::Invalid, format_args!("no span is in the trace {}", shown(id)))
@@ -93,7 +96,7 @@ impl Traces {
 }
 
 /// The commitments of a valid receipt, each with its trace id.
-pub(crate) fn commitments(receipt: Value<'_>) -> impl Iterator<Item = (&str, Commitment)> {
+pub fn commitments(receipt: Value<'_>) -> impl Iterator<Item = (&str, Commitment)> {
     let items = receipt.get("lineage").into_iter().flat_map(|it| it.items("trace_commitments"));
     items.filter_map(|item| item.str("trace_id").zip(Commitment::read(item)))
 }

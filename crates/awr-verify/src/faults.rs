@@ -7,16 +7,11 @@ use awr_model::{Document, Issues, TextError, Validation, Verification, schema};
 
 use crate::diagnostic::{self, Fault};
 use crate::exit::{Exit, Failure};
-use crate::secret::{MAX_KEY_BYTES, is_private_key};
+use crate::key_source::{MAX_KEY_BYTES, is_private_key};
 use crate::terminal::counted;
 
 /// Shows the faults on standard error, for a command that cannot go on with the file `name`.
-pub(crate) fn refuse(
-    name: &str,
-    bytes: &[u8],
-    verification: &Verification<'_>,
-    why: &str,
-) -> Failure {
+pub fn refuse(name: &str, bytes: &[u8], verification: &Verification<'_>, why: &str) -> Failure {
     let text = render_with(name, bytes, verification, None, true);
     let _ = write!(anstream::stderr(), "{text}");
     Failure::new(Exit::Invalid, format_args!("{name} {why}"))
@@ -79,7 +74,7 @@ fn render_with(
 }
 
 /// Advice for many receipts that were read as one.
-pub(super) fn batch_help(verification: &Verification<'_>) -> Option<&'static str> {
+pub(crate) fn batch_help(verification: &Verification<'_>) -> Option<&'static str> {
     let in_array =
         |pointer: &str| pointer.split('/').nth(1).is_some_and(|it| it.parse::<usize>().is_ok());
     let several = match (verification.validation(), verification.document()) {

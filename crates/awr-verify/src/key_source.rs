@@ -7,7 +7,7 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use awr_model::sig::KeyError;
-use awr_model::{Document, TextError, Value};
+use awr_model::{Document, PublicKey, SigningKey, TextError, Value};
 use zeroize::Zeroizing;
 
 use crate::exit::{Exit, Failure};
@@ -15,22 +15,27 @@ use crate::files;
 use crate::terminal::path_text;
 
 /// Far more than any key takes. One buffer of this size leaves no outgrown copies of a secret.
-pub(crate) const MAX_KEY_BYTES: usize = 64 << 10;
+pub const MAX_KEY_BYTES: usize = 64 << 10;
 /// No spelling of a 32-byte secret is shorter than this, its base64.
 const SHORTEST_SECRET: usize = 43;
 
+/// Where a key is kept.
 #[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
+pub enum Source<'a> {
+    /// In this file.
     File(&'a Path),
+    /// In the environment variable of this name.
     Variable(&'a OsStr),
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn of(file: Option<&'a Path>, variable: Option<&'a OsStr>) -> Option<Self> {
+    /// The file if one is named, or else the variable.
+    pub fn of(file: Option<&'a Path>, variable: Option<&'a OsStr>) -> Option<Self> {
         file.map(Self::File).or(variable.map(Self::Variable))
     }
 
-    pub(crate) fn read(self) -> Result<Zeroizing<String>, Failure> {
+    /// The key's text.
+    pub fn read(self) -> Result<Zeroizing<String>, Failure> {
         let bytes = match self {
             Self::File(path) => read_start(path).map_err(|error| match error.kind() {
                 ErrorKind::NotFound | ErrorKind::InvalidFilename => self.missing("no such file"),
@@ -54,8 +59,18 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The public half of the key here, be it public or private.
+    pub fn public_half(self) -> Result<PublicKey, Failure> {
+        let text = self.read()?;
+        let key = match PublicKey::parse(&text) {
+            Err(KeyError::Private) => SigningKey::parse(&text).map(|key| key.public_key()),
+            public => public,
+        };
+        key.map_err(|error| self.refuse(error))
+    }
+
     /// For a key that was read, and cannot be loaded.
-    pub(crate) fn refuse(self, error: KeyError) -> Failure {
+    pub fn refuse(self, error: KeyError) -> Failure {
         match error {
             KeyError::Encrypted => self.unusable(error).help(
                 "give a decrypted key: `openssl pkey -in FILE` prints one, and \
@@ -69,7 +84,7 @@ impl<'a> Source<'a> {
     }
 
     /// For a file or variable that cannot be read, whose name may then be a pasted secret.
-    pub(crate) fn missing(self, why: impl Display) -> Failure {
+    pub fn missing(self, why: impl Display) -> Failure {
         let name = self.name().to_string_lossy();
         let like_a_path = name.contains('.') && !name.contains(['"', '\n']);
         if !name.contains("-----") && (name.len() < SHORTEST_SECRET || like_a_path) {
@@ -81,7 +96,8 @@ impl<'a> Source<'a> {
         )
     }
 
-    pub(crate) fn unusable(self, why: impl Display) -> Failure {
+    /// For a key that cannot be used, for this reason.
+    pub fn unusable(self, why: impl Display) -> Failure {
         let (noun, name) = (self.noun(), path_text(self.name()));
         Failure::new(Exit::Usage, format_args!("cannot use the key {noun} {name}: {why}"))
     }
@@ -110,12 +126,12 @@ fn text(bytes: &[u8]) -> Result<Zeroizing<String>, TextError> {
 }
 
 /// Whether the file holds a private key of any algorithm, as PEM, DER, a JWK or a JWKS.
-pub(crate) fn holds_private_key(path: &Path) -> std::io::Result<bool> {
+pub fn holds_private_key(path: &Path) -> std::io::Result<bool> {
     Ok(is_private_key(&read_start(path)?))
 }
 
 /// As [`holds_private_key`], for a file that is already read.
-pub(crate) fn is_private_key(bytes: &[u8]) -> bool {
+pub fn is_private_key(bytes: &[u8]) -> bool {
     let has_pem = |text: &str| text.contains("PRIVATE KEY-----");
     let Ok(text) = text(bytes) else {
         // DER is a sequence that opens with the version 0 or 1.

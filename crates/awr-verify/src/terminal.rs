@@ -8,38 +8,42 @@ use anstyle::{AnsiColor, Style};
 use awr_model::jcs::Printable;
 use serde::Serialize;
 
-pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+/// For what holds.
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+/// For what fails.
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
 /// For what was not checked.
-pub(crate) const OPEN: Style = AnsiColor::Yellow.on_default().bold();
-pub(crate) const NOTE: Style = AnsiColor::Cyan.on_default().bold();
-pub(crate) const PLAIN: Style = Style::new();
+pub const OPEN: Style = AnsiColor::Yellow.on_default().bold();
+/// For notes and advice.
+pub const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+/// For what is neither good nor bad.
+pub const PLAIN: Style = Style::new();
 
 /// Whether standard output shows colour. It follows `NO_COLOR` and `CLICOLOR_FORCE`.
-pub(crate) fn shows_colour() -> bool {
+pub fn shows_colour() -> bool {
     AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 /// Writes text for people, without its styles where they would not show.
-pub(crate) fn print(text: &str) -> io::Result<()> {
+pub fn print(text: &str) -> io::Result<()> {
     let mut bytes = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
     bytes.write_all(text.as_bytes())?;
     print_exactly(&bytes.into_inner())
 }
 
 /// Writes bytes as they are.
-pub(crate) fn print_exactly(bytes: &[u8]) -> io::Result<()> {
+pub fn print_exactly(bytes: &[u8]) -> io::Result<()> {
     let mut out = io::stdout().lock();
     out.write_all(bytes).and_then(|()| out.flush())
 }
 
 /// A path as text that is harmless to a terminal.
-pub(crate) fn path_text(path: &Path) -> String {
+pub fn path_text(path: &Path) -> String {
     Printable::new(&path.to_string_lossy()).to_string()
 }
 
 /// `1 receipt`, `2 receipts`.
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     match count.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),
         count => format!("{} {noun}s", indicatif::HumanCount(count)),
@@ -48,13 +52,15 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 
 /// How JSON output is laid out.
 #[derive(Clone, Copy)]
-pub(crate) enum Layout {
+pub enum Layout {
+    /// A member a line.
     Indented,
+    /// All on one line.
     OneLine,
 }
 
 /// `value` as JSON and a line end, with every character that could act on a terminal escaped.
-pub(crate) fn json(value: &impl Serialize, layout: Layout) -> String {
+pub fn json(value: &impl Serialize, layout: Layout) -> String {
     let mut bytes = Vec::with_capacity(1024);
     let written = match layout {
         Layout::Indented => serde_json::to_writer_pretty(&mut bytes, value),

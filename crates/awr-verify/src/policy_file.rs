@@ -10,7 +10,7 @@ use crate::files;
 use crate::terminal::path_text;
 
 /// The policy of `--policy` or `--trust`. A fault in it is shown at its line.
-pub(crate) fn load(path: &Path) -> Result<Policy, Failure> {
+pub fn load(path: &Path) -> Result<Policy, Failure> {
     let name = path_text(path);
     let unusable = |why| Failure::new(Exit::Usage, format!("cannot use the policy {name}{why}"));
     let text = files::read_text(path).map_err(|error| unusable(format!(": {error}")))?;

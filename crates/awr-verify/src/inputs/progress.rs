@@ -9,7 +9,7 @@ use crate::files;
 use crate::terminal::counted;
 
 /// A bar on standard error, if that is a terminal. It is cleared when dropped.
-pub(crate) struct Progress {
+pub struct Progress {
     bar: ProgressBar,
     receipts: AtomicU64,
 }
@@ -37,7 +37,8 @@ impl Progress {
         Self { bar, receipts: AtomicU64::new(0) }
     }
 
-    pub(crate) fn hidden() -> Self {
+    /// A bar that never shows.
+    pub fn hidden() -> Self {
         Self { bar: ProgressBar::hidden(), receipts: AtomicU64::new(0) }
     }
 
@@ -50,7 +51,7 @@ impl Progress {
     }
 
     /// Takes the bar off the screen while `print` runs.
-    pub(crate) fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.bar.suspend(print)
     }
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 use awr_model::{ContentState, CryptoState, Integrity, TrustState, Validation, Verifier};
 
 use super::json::Json;
-use super::{Args, Verdict, faults, rows};
+use super::{Args, Verdict, rows};
 use crate::exit::{Exit, Failure};
+use crate::faults;
 use crate::files;
 use crate::inputs::Origin;
 use crate::terminal::{self, BAD, GOOD, Layout, OPEN, counted};

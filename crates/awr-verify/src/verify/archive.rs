@@ -5,8 +5,9 @@ use awr_model::{Validation, Verification, Verifier};
 
 use super::json::Json;
 use super::summary::{Marks, Summary};
-use super::{Args, Verdict, faults, rows};
+use super::{Args, Verdict, rows};
 use crate::exit::{Exit, Failure};
+use crate::faults;
 use crate::inputs::{Origin, Progress};
 use crate::terminal::{self, BAD, Layout, OPEN, counted};
 

@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+#![expect(clippy::missing_errors_doc, reason = "every error is a `Failure`, ready to print")]
+
+mod diagnostic;
+pub mod exit;
+pub mod faults;
+pub mod files;
+pub mod inputs;
+pub mod key_source;
+pub mod keys;
+pub mod policy_file;
+pub mod spans;
+pub mod terminal;
+mod verify;
+
+pub use verify::{Args, main};
