@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use awr_model::jcs::Printable;
 
 use super::entry::Mode;
-use crate::terminal::path_text;
+use crate::path_text;
 
 /// These would point Git away from the folder in hand, as they do inside a hook.
 const REDIRECTS: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_PREFIX \
@@ -19,33 +19,33 @@ const REDIRECTS: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT
 
 /// The `git` program.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Git<'a> {
+pub struct Git<'a> {
     /// The variables that it may not inherit.
-    pub(crate) hidden: &'a [OsString],
+    pub hidden: &'a [OsString],
 }
 
-pub(crate) struct Repository<'a> {
-    pub(super) git: Git<'a>,
+pub struct Repository<'a> {
+    pub(crate) git: Git<'a>,
     /// The top of the working tree, without links.
-    pub(crate) top: PathBuf,
+    pub top: PathBuf,
     /// `HEAD` when the repository was found. There is none before the first commit.
-    pub(crate) commit: Option<String>,
+    pub commit: Option<String>,
     settings: OnceLock<Result<Vec<u8>, String>>,
 }
 
 /// A path that Git lists.
-pub(super) struct Listed<'a> {
-    pub(super) path: &'a [u8],
+pub(crate) struct Listed<'a> {
+    pub(crate) path: &'a [u8],
     /// Its mode and object id, if it is tracked.
-    pub(super) staged: Option<(Mode, &'a [u8])>,
+    pub(crate) staged: Option<(Mode, &'a [u8])>,
 }
 
 /// A question that Git is working on.
-pub(super) struct Asked(Child);
+pub(crate) struct Asked(Child);
 
 impl<'a> Git<'a> {
     /// The repository whose tree covers `folder`, which is absolute and without links.
-    pub(crate) fn covering(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
+    pub fn covering(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
         if !folder.ancestors().any(|above| above.join(".git").symlink_metadata().is_ok()) {
             return Ok(None);
         }
@@ -56,7 +56,7 @@ impl<'a> Git<'a> {
     }
 
     /// Whether the file at `path` is part of the digest of the tree at `top`.
-    pub(crate) fn covers(self, top: &Path, path: &Path) -> bool {
+    pub fn covers(self, top: &Path, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };
         let is_covered = |inside: &Path| {
             !super::is_receipt(inside.to_string_lossy().replace(MAIN_SEPARATOR, "/").as_bytes())
@@ -68,7 +68,7 @@ impl<'a> Git<'a> {
 
     /// Has Git ignore the file at `path` in this checkout, if it would otherwise be part of a tree.
     /// Returns whether that was needed.
-    pub(crate) fn exclude(self, path: &Path) -> Result<bool, String> {
+    pub fn exclude(self, path: &Path) -> Result<bool, String> {
         let path = path.canonicalize().map_err(|error| error.to_string())?;
         let repository = self.covering(path.parent().unwrap_or(&path))?;
         let Some(Repository { top, .. }) = repository.filter(|it| self.covers(&it.top, &path))
@@ -101,7 +101,7 @@ impl<'a> Git<'a> {
     }
 
     /// The repository that Git finds from `folder`.
-    pub(super) fn at(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
+    pub(crate) fn at(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
         let question = ["rev-parse", "--show-cdup", "--show-toplevel", "-q", "--verify", "HEAD"];
         let answer = match self.ask(folder, question)?.output() {
             Err(why) if why.contains("not a git repository (or any") => return Ok(None),
@@ -141,7 +141,7 @@ impl<'a> Git<'a> {
 
 impl Asked {
     /// Git's answer. It exits with 1 when the answer is "none".
-    pub(super) fn output(self) -> Result<Vec<u8>, String> {
+    pub(crate) fn output(self) -> Result<Vec<u8>, String> {
         let output = self.0.wait_with_output().map_err(|error| format!("git failed: {error}"))?;
         let said = String::from_utf8_lossy(&output.stderr);
         // Git only warns of a folder that it cannot list, whose files would then be missed.
@@ -155,16 +155,16 @@ impl Asked {
 }
 
 impl Repository<'_> {
-    pub(super) fn start_tracked(&self) -> Result<Asked, String> {
+    pub(crate) fn start_tracked(&self) -> Result<Asked, String> {
         self.git.ask(&self.top, ["ls-files", "-z", "--stage"])
     }
 
-    pub(super) fn start_untracked(&self) -> Result<Asked, String> {
+    pub(crate) fn start_untracked(&self) -> Result<Asked, String> {
         self.git.ask(&self.top, ["ls-files", "-z", "--others", "--exclude-standard"])
     }
 
     /// Git's account of the line ends of `paths`, or of every file if there are none.
-    pub(super) fn line_ends(&self, paths: &[Cow<'_, Path>]) -> Result<Vec<u8>, String> {
+    pub(crate) fn line_ends(&self, paths: &[Cow<'_, Path>]) -> Result<Vec<u8>, String> {
         let question =
             "--literal-pathspecs ls-files -z --eol --cached --others --exclude-standard --";
         let words = question.split(' ').map(Path::new).chain(paths.iter().map(|it| &**it));
@@ -172,7 +172,7 @@ impl Repository<'_> {
     }
 
     /// Whether the setting `core.<name>` is on, if it is set. `input` counts as on.
-    pub(super) fn setting(&self, name: &str) -> Result<Option<bool>, String> {
+    pub(crate) fn setting(&self, name: &str) -> Result<Option<bool>, String> {
         let question = ["config", "-z", "--get-regexp", r"^core\.(filemode|symlinks|autocrlf)$"];
         let all = self.settings.get_or_init(|| self.git.ask(&self.top, question)?.output());
         let all = String::from_utf8_lossy(all.as_ref()?).to_lowercase();
@@ -181,19 +181,19 @@ impl Repository<'_> {
     }
 }
 
-pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(0, output)
         .map(move |end| &output[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// A record's facts, and the path after its tab.
-pub(super) fn split(record: &[u8]) -> Option<(&str, &[u8])> {
+pub(crate) fn split(record: &[u8]) -> Option<(&str, &[u8])> {
     let (facts, path) = record.split_at(memchr::memchr(b'\t', record)?);
     Some((str::from_utf8(facts).ok()?, &path[1..]))
 }
 
-pub(super) fn tracked(output: &[u8]) -> Result<Vec<Listed<'_>>, String> {
+pub(crate) fn tracked(output: &[u8]) -> Result<Vec<Listed<'_>>, String> {
     let listed = records(output).map(|record| {
         let (facts, path) = split(record)?;
         let (mode, rest) = facts.split_at_checked(7)?;
@@ -206,14 +206,14 @@ pub(super) fn tracked(output: &[u8]) -> Result<Vec<Listed<'_>>, String> {
     Ok(listed)
 }
 
-pub(super) fn untracked(output: &[u8]) -> Vec<Listed<'_>> {
+pub(crate) fn untracked(output: &[u8]) -> Vec<Listed<'_>> {
     // A nested repository is listed with a slash.
     let paths = records(output).map(|path| path.strip_suffix(b"/").unwrap_or(path));
     paths.map(|path| Listed { path, staged: None }).collect()
 }
 
 /// A path as Git spells it: raw bytes on Unix, and UTF-8 elsewhere.
-pub(super) fn path(bytes: &[u8]) -> Cow<'_, Path> {
+pub(crate) fn path(bytes: &[u8]) -> Cow<'_, Path> {
     #[cfg(unix)]
     return Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)).into();
     #[cfg(not(unix))]

@@ -24,13 +24,13 @@ const OPENING: u64 = 8 << 10;
 const KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A file's device, inode, size, mtime and ctime, the times in nanoseconds.
-pub(super) type Stamp = [u64; 5];
+pub(crate) type Stamp = [u64; 5];
 
 /// A stamp, a digest, and whether the file has CRLF.
 const RECORD: usize = 40 + 32 + 1;
 
 #[derive(Default)]
-pub(super) struct Cache {
+pub(crate) struct Cache {
     /// `None` when nothing may be cached.
     file: Option<PathBuf>,
     /// Only a file that last changed before this has a stamp.
@@ -40,7 +40,7 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub(super) fn open(top: &Path, reading: Reading) -> Self {
+    pub(crate) fn open(top: &Path, reading: Reading) -> Self {
         let Some(folder) =
             folder().filter(|it| reading == Reading::Changes && !it.starts_with(top))
         else {
@@ -56,7 +56,7 @@ impl Cache {
     }
 
     #[cfg(unix)]
-    pub(super) fn stamp(&self, file: &Metadata) -> Option<Stamp> {
+    pub(crate) fn stamp(&self, file: &Metadata) -> Option<Stamp> {
         use std::os::unix::fs::MetadataExt;
         let nanoseconds = |seconds: i64, rest: i64| {
             seconds.wrapping_mul(1_000_000_000).wrapping_add(rest).cast_unsigned()
@@ -69,15 +69,15 @@ impl Cache {
 
     /// Without a ctime, nothing shows that a file is unchanged.
     #[cfg(not(unix))]
-    pub(super) fn stamp(&self, _: &Metadata) -> Option<Stamp> {
+    pub(crate) fn stamp(&self, _: &Metadata) -> Option<Stamp> {
         None
     }
 
-    pub(super) fn get(&self, stamp: &Stamp) -> Option<Content> {
+    pub(crate) fn get(&self, stamp: &Stamp) -> Option<Content> {
         self.known.get(stamp).copied()
     }
 
-    pub(super) fn save(&self, entries: &[Entry]) {
+    pub(crate) fn save(&self, entries: &[Entry]) {
         let Some(file) = &self.file else { return };
         let stamped = || entries.iter().filter_map(|entry| Some((entry.stamp?, entry.content)));
         let new = stamped().filter(|(stamp, _)| !self.known.contains_key(stamp));

@@ -9,28 +9,28 @@ use sha2::{Digest as _, Sha256};
 
 /// A running digest and count of bytes.
 #[derive(Default)]
-pub(crate) struct Hasher(Sha256, u64);
+pub struct Hasher(Sha256, u64);
 
 impl Hasher {
-    pub(crate) fn update(&mut self, bytes: &[u8]) {
+    pub fn update(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
         self.1 += bytes.len() as u64;
     }
 
-    pub(crate) fn finish(self) -> (Digest, u64) {
+    pub fn finish(self) -> (Digest, u64) {
         (Digest(self.0.finalize().into()), self.1)
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Content {
-    pub(super) digest: Digest,
+pub(crate) struct Content {
+    pub(crate) digest: Digest,
     /// Whether it has a CR and no zero byte, so that Git might change its line ends.
-    pub(super) has_crlf: bool,
+    pub(crate) has_crlf: bool,
 }
 
 impl Content {
-    pub(super) fn read(path: &Path, found: &Metadata, buffer: &mut [u8]) -> io::Result<Self> {
+    pub(crate) fn read(path: &Path, found: &Metadata, buffer: &mut [u8]) -> io::Result<Self> {
         let (mut hasher, mut binary, mut has_return) = (Hasher::default(), false, false);
         pieces(path, found, buffer, |piece| {
             hasher.update(piece);
@@ -44,19 +44,19 @@ impl Content {
 }
 
 /// The digest and size of a regular file.
-pub(crate) fn file_digest(path: &Path) -> io::Result<(Digest, u64)> {
+pub fn file_digest(path: &Path) -> io::Result<(Digest, u64)> {
     let mut hasher = Hasher::default();
     pieces(path, &path.metadata()?, &mut buffer(), |piece| hasher.update(piece))?;
     Ok(hasher.finish())
 }
 
 /// Large enough to make reads cheap, and small enough for the processor's cache.
-pub(super) fn buffer() -> Vec<u8> {
+pub(crate) fn buffer() -> Vec<u8> {
     vec![0; 64 << 10]
 }
 
 /// Hands the bytes of the file that was `found` at `path` to `take`.
-pub(super) fn pieces(
+pub(crate) fn pieces(
     path: &Path,
     found: &Metadata,
     buffer: &mut [u8],

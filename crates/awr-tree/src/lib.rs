@@ -18,30 +18,29 @@ use std::{fs, thread};
 use awr_model::Digest;
 use awr_model::marks;
 
-use crate::terminal::path_text;
 use cache::Cache;
-pub(crate) use content::{Hasher, file_digest};
+pub use content::{Hasher, file_digest};
 use entry::{Entry, Found, Mode};
-pub(crate) use git::{Git, Repository};
+pub use git::{Git, Repository};
 
 /// Where receipts go, from the top of the tree.
-pub(crate) const RECEIPTS: &str = ".awr/receipts/";
+pub const RECEIPTS: &str = ".awr/receipts/";
 
 /// Enough paths to be worth a thread's turn.
 const BATCH: usize = 64;
 
 /// Whether a digest may rest on what an earlier one read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reading {
+pub enum Reading {
     /// Every byte is read. Whoever judges another's work does so.
     Everything,
     /// A file is read unless the cache has it with the same inode, size, mtime and ctime.
     Changes,
 }
 
-pub(crate) struct Tree {
-    pub(crate) digest: Digest,
-    pub(crate) files: usize,
+pub struct Tree {
+    pub digest: Digest,
+    pub files: usize,
 }
 
 /// Whether the digest leaves out `path`, which starts at the top of the tree.
@@ -52,7 +51,7 @@ fn is_receipt(path: &[u8]) -> bool {
 
 impl Repository<'_> {
     /// The digest of the whole tree, or why there is none, printably.
-    pub(crate) fn tree(&self, reading: Reading) -> Result<Tree, String> {
+    pub fn tree(&self, reading: Reading) -> Result<Tree, String> {
         let mut entries = self.entries(reading)?;
         entries.retain(|entry| !is_receipt(&entry.path));
         entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -147,4 +146,8 @@ impl Repository<'_> {
 
 fn unreadable(path: &Path, why: impl Display) -> String {
     format!("cannot read {}: {why}", path_text(path))
+}
+
+fn path_text(path: &Path) -> String {
+    awr_model::jcs::Printable::new(&path.to_string_lossy()).to_string()
 }

@@ -13,7 +13,7 @@ use super::git::{self, Listed};
 use super::{Repository, unreadable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     File,
     Executable,
     Link,
@@ -22,7 +22,7 @@ pub(super) enum Mode {
 }
 
 impl Mode {
-    pub(super) fn octal(self) -> &'static str {
+    pub(crate) fn octal(self) -> &'static str {
         match self {
             Self::File => "100644",
             Self::Executable => "100755",
@@ -31,27 +31,27 @@ impl Mode {
         }
     }
 
-    pub(super) fn from_octal(text: &str) -> Option<Self> {
+    pub(crate) fn from_octal(text: &str) -> Option<Self> {
         let all = [Self::File, Self::Executable, Self::Link, Self::Submodule];
         all.into_iter().find(|mode| mode.octal() == text)
     }
 }
 
-pub(super) struct Entry {
-    pub(super) path: Vec<u8>,
-    pub(super) mode: Mode,
-    pub(super) content: Content,
+pub(crate) struct Entry {
+    pub(crate) path: Vec<u8>,
+    pub(crate) mode: Mode,
+    pub(crate) content: Content,
     /// The stamp under which the content may be cached.
-    pub(super) stamp: Option<Stamp>,
+    pub(crate) stamp: Option<Stamp>,
 }
 
 impl Entry {
-    pub(super) fn plain(path: Vec<u8>, mode: Mode, digest: Digest) -> Self {
+    pub(crate) fn plain(path: Vec<u8>, mode: Mode, digest: Digest) -> Self {
         Self { path, mode, content: Content { digest, has_crlf: false }, stamp: None }
     }
 }
 
-pub(super) enum Found {
+pub(crate) enum Found {
     File(Entry),
     /// `commit` is the digest of a submodule's commit id.
     Folder {
@@ -61,7 +61,7 @@ pub(super) enum Found {
 }
 
 /// `listed` without the paths whose folder is gone, or has become a file or a link.
-pub(super) fn reachable<'a>(
+pub(crate) fn reachable<'a>(
     top: &Path,
     listed: Vec<Listed<'a>>,
 ) -> Result<Vec<Listed<'a>>, String> {
@@ -93,7 +93,7 @@ fn metadata(path: &Path) -> io::Result<Option<Metadata>> {
 }
 
 /// One thread's buffers.
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     repository: &'a Repository<'a>,
     cache: &'a Cache,
     place: PathBuf,
@@ -101,12 +101,12 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(repository: &'a Repository<'a>, cache: &'a Cache) -> Self {
+    pub(crate) fn new(repository: &'a Repository<'a>, cache: &'a Cache) -> Self {
         Self { repository, cache, place: PathBuf::new(), buffer: content::buffer() }
     }
 
     /// What is at the path now, if anything.
-    pub(super) fn examine(&mut self, listed: &Listed<'_>) -> Result<Option<Found>, String> {
+    pub(crate) fn examine(&mut self, listed: &Listed<'_>) -> Result<Option<Found>, String> {
         self.place.clone_from(&self.repository.top);
         self.place.push(git::path(listed.path));
         let failed = |error| unreadable(&self.place, error);

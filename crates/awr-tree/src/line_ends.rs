@@ -13,7 +13,7 @@ use super::{Repository, git, unreadable};
 /// With more paths than this, it is quicker to ask Git about every file than to match each.
 const MAX_NAMED: usize = 500;
 
-pub(super) fn normalize(repository: &Repository<'_>, entries: &mut [Entry]) -> Result<(), String> {
+pub(crate) fn normalize(repository: &Repository<'_>, entries: &mut [Entry]) -> Result<(), String> {
     let candidates: Vec<_> = entries.iter_mut().filter(|it| it.content.has_crlf).collect();
     let named = match candidates.len() {
         0 => return Ok(()),
