@@ -94,6 +94,11 @@ pub(crate) fn create_private(path: &Path, text: &str) -> Result<(), Failure> {
     create_for(Readers::Owner, path, text)
 }
 
+/// Creates a folder, and those above it, unless it is there.
+pub(crate) fn create_folder(path: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(path).map_err(|error| unwritable(path, error))
+}
+
 fn create_for(readers: Readers, path: &Path, text: &str) -> Result<(), Failure> {
     match stage(path, text, readers).and_then(|file| Ok(file.persist_noclobber(path)?)) {
         Ok(_) => Ok(()),

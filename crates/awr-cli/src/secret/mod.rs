@@ -1,5 +1,7 @@
 //! Who signs: a key from a file or the environment, and its id.
 
+mod defaults;
+
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 

@@ -20,12 +20,17 @@ pub(crate) fn fixture(name: &str) -> String {
     fs::read_to_string(workspace("fixtures").join(name)).unwrap()
 }
 
-/// A temporary working folder.
-pub(crate) struct Sandbox(tempfile::TempDir);
+/// A temporary working folder, and a home folder outside it.
+pub(crate) struct Sandbox(tempfile::TempDir, tempfile::TempDir);
 
 impl Sandbox {
     pub(crate) fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
+    }
+
+    /// The `HOME` of every command. `XDG_CONFIG_HOME` is its `.config`.
+    pub(crate) fn home(&self) -> &Path {
+        self.1.path()
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -42,11 +47,13 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `program`, set to run here without colour and without the user's Git settings.
+    /// `program`, set to run here without colour and without the user's settings or keys.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.env("GIT_CONFIG_GLOBAL", self.path("no-such-file")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("HOME", self.home()).env("XDG_CONFIG_HOME", self.home().join(".config"));
+        command.env("USER", "tester").env_remove("SSH_AUTH_SOCK");
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Tester");

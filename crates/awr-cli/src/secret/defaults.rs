@@ -1,0 +1,75 @@
+//! The keys that `awr init` set up, for commands that are given none.
+//!
+//! A checker has no default. It must be somebody other than the agent, so its key is always named.
+
+use std::path::Path;
+
+use awr_model::receipt::ActorId;
+
+use super::{Identity, Secret};
+use crate::exit::{Exit, Failure};
+use crate::settings::Settings;
+use crate::terminal::path_text;
+
+/// Who signs an agent's work.
+pub(crate) struct Agent {
+    pub(crate) identity: Identity,
+    /// The person for whom the key works. Known only for the key of `awr init`.
+    pub(crate) owner: Option<ActorId>,
+}
+
+/// Who signs a claim, an approval or a rejection.
+pub(crate) struct Person {
+    pub(crate) identity: Identity,
+    pub(crate) actor: ActorId,
+}
+
+impl Secret {
+    /// The key that was named; or else the agents' key, if `awr init` was run here.
+    pub(crate) fn agent(&self) -> Result<Option<Agent>, Failure> {
+        if let Some(identity) = self.load()? {
+            return Ok(Some(Agent { identity, owner: None }));
+        }
+        let Some(settings) = Settings::current()? else { return Ok(None) };
+        Ok(Some(Agent { identity: settings.agent_identity()?, owner: Some(settings.person) }))
+    }
+
+    /// The key that was named and the given `actor`. The settings supply whichever is missing.
+    pub(crate) fn person(&self, actor: Option<ActorId>) -> Result<Person, Failure> {
+        match (self.load()?, actor) {
+            (Some(identity), Some(actor)) => Ok(Person { identity, actor }),
+            (Some(identity), None) => {
+                let settings = required_settings("nothing says who you are", "--actor human:NAME")?;
+                Ok(Person { identity, actor: settings.person })
+            }
+            (None, actor) => {
+                let options = "--key FILE and --actor human:NAME";
+                let settings = required_settings("no signing key was given", options)?;
+                let identity = identity_at(&settings.person_key)?;
+                Ok(Person { identity, actor: actor.unwrap_or(settings.person) })
+            }
+        }
+    }
+}
+
+impl Settings {
+    /// The agents' key.
+    pub(crate) fn agent_identity(&self) -> Result<Identity, Failure> {
+        identity_at(&self.agent_key)
+    }
+}
+
+fn required_settings(missing: &str, options: &str) -> Result<Settings, Failure> {
+    Settings::current()?.ok_or_else(|| {
+        Failure::new(Exit::Usage, missing)
+            .help(format_args!("run `awr init` in this repository, or give {options}"))
+    })
+}
+
+fn identity_at(path: &Path) -> Result<Identity, Failure> {
+    if !path.exists() {
+        let why = format!("the key that `awr init` set up is gone: {}", path_text(path));
+        return Err(Failure::new(Exit::Usage, why).help("restore it, or run `awr init` again"));
+    }
+    Secret { key: Some(path.to_owned()), key_env: None, key_id: None }.require()
+}
