@@ -19,7 +19,7 @@ fn compute(receipt: Value<'_>) -> Result<Digest, Error> {
 }
 
 /// Whether a receipt's content is what its declared hash says.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ContentState {
     /// The receipt declares no hash, so nothing was checked.
     NotPresent,

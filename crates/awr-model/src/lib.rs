@@ -3,10 +3,14 @@
 pub mod archive;
 mod build;
 pub mod changes;
+mod exit;
 mod json;
 pub mod marks;
 pub mod receipt;
+pub mod revision;
+mod standing;
 mod text;
+mod validated;
 mod verification;
 mod verifier;
 
@@ -18,8 +22,11 @@ pub use awr_sig::{
     self as sig, CryptoState, Integrity, KeySet, PublicKey, SignatureReport, SigningKey, TrustState,
 };
 pub use build::{BuildError, Builder, Evaluation, Finished, Verdict};
+pub use exit::ExitCode;
 pub use json::{IntegrityReport, IssueList};
 pub use receipt::{Receipt, Time};
+pub use standing::Standing;
 pub use text::{MAX_BYTES, TextError, decode};
+pub use validated::Validated;
 pub use verification::{Claims, Validation, Verification};
 pub use verifier::Verifier;

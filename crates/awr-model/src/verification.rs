@@ -2,7 +2,7 @@
 
 use awr_jcs::{Document, Value};
 
-use crate::{ClaimLevel, Integrity, Issues, TextError, Version};
+use crate::{ClaimLevel, Integrity, Issues, Standing, TextError, Validated, Version};
 
 /// What a [`Verifier`](crate::Verifier) found. Validity, content, signatures and trust are
 /// separate answers: a valid receipt may be altered, and an altered one validly signed.
@@ -37,9 +37,34 @@ pub struct Claims {
     pub highest_supported_claim_level: ClaimLevel,
 }
 
+impl Validation {
+    /// The first reason why it is not valid, in one line that is safe to print.
+    pub fn first_fault(&self) -> Option<String> {
+        match self {
+            Self::Valid(_) => None,
+            Self::Invalid(issues) => issues.listed().first().map(ToString::to_string),
+            Self::Unreadable(error) => Some(error.to_string()),
+        }
+    }
+}
+
 impl<'a> Verification<'a> {
     pub(crate) fn without_document(validation: Validation) -> Self {
         Self { document: None, validation, integrity: None, review: None }
+    }
+
+    /// The one verdict: what the answers below come to.
+    pub fn standing(&self) -> Standing {
+        match self.validated() {
+            Some(receipt) => receipt.standing(),
+            None => Standing::Invalid,
+        }
+    }
+
+    /// The receipt with its integrity, only if it is valid.
+    pub fn validated(&self) -> Option<Validated<'_>> {
+        let (root, claims) = self.valid()?;
+        Some(Validated { root, claims, integrity: self.integrity.as_ref()? })
     }
 
     /// Whether the receipt is valid, and why not.

@@ -2,17 +2,14 @@
 
 use awr_jcs::Document;
 use awr_schema::{LIMITS, Scope};
-use awr_sig::{Checker, KeyResolver, Pending, SignatureVerifier, TrustPolicy};
+use awr_sig::{Checker, KeyResolver, SignatureVerifier, TrustPolicy};
 
 use crate::{Claims, MAX_BYTES, TextError, Validation, Verification, decode};
 
 /// This many receipts, of up to this size, share the last step of their signatures. More would
 /// crowd the processor's cache, and for larger ones that step does not matter.
-const GROUP: usize = 12;
-const GROUPED_BYTES: usize = 32 << 10;
-
-/// A verification that still lacks its integrity.
-type Begun<'a> = (Verification<'a>, Option<Pending>);
+const BATCH_LENGTH: usize = 12;
+const BATCHED_BYTES: usize = 32 << 10;
 
 /// Validates receipts and checks their integrity. Make one and share it: keys that it uses often
 /// become faster.
@@ -52,7 +49,9 @@ impl Verifier {
 
     /// Verifies the bytes of one receipt. Whatever is wrong with them is part of the answer.
     pub fn verify<'a>(&self, bytes: &'a [u8]) -> Verification<'a> {
-        self.finish(vec![self.begin(bytes)]).remove(0)
+        let mut verification = self.validate(bytes);
+        self.check_integrity(std::slice::from_mut(&mut verification));
+        verification
     }
 
     /// Verifies many receipts, or passes on why one could not be read. The answers are those of
@@ -62,56 +61,63 @@ impl Verifier {
         receipts: impl IntoIterator<Item = Result<&'a [u8], TextError>>,
     ) -> impl Iterator<Item = Verification<'a>> {
         let mut receipts = receipts.into_iter().fuse();
-        let next_group = move || {
-            let mut group = Vec::new();
-            for receipt in &mut receipts {
-                let small = receipt.as_ref().is_ok_and(|bytes| bytes.len() <= GROUPED_BYTES);
-                let begun =
-                    receipt.map_or_else(|error| (error.into(), None), |bytes| self.begin(bytes));
-                let waits = small && begun.1.as_ref().is_some_and(Pending::gains_from_company);
-                group.push(begun);
-                if !waits || group.len() == GROUP {
-                    break;
-                }
+        std::iter::from_fn(move || self.next_batch(&mut receipts)).flatten()
+    }
+
+    /// Verifies the next few receipts; `None` when there are no more.
+    fn next_batch<'a>(
+        &self,
+        receipts: &mut impl Iterator<Item = Result<&'a [u8], TextError>>,
+    ) -> Option<Vec<Verification<'a>>> {
+        let mut batch = Vec::new();
+        for receipt in receipts {
+            let verification = match receipt {
+                Ok(bytes) => self.validate(bytes),
+                Err(error) => error.into(),
+            };
+            let benefits = verification.document().is_some_and(|document| {
+                document.text().len() <= BATCHED_BYTES
+                    && self.checker.benefits_from_batching(document.root())
+            });
+            batch.push(verification);
+            if !benefits || batch.len() == BATCH_LENGTH {
+                break;
             }
-            (!group.is_empty()).then(|| self.finish(group))
-        };
-        std::iter::from_fn(next_group).flatten()
+        }
+        self.check_integrity(&mut batch);
+        if batch.is_empty() { None } else { Some(batch) }
     }
 
-    fn begin<'a>(&self, bytes: &'a [u8]) -> Begun<'a> {
-        let verification = match parse(bytes) {
-            Ok(document) => self.validate(document),
-            Err(validation) => Verification::without_document(validation),
+    /// The contract's four stages: text, input, schema and semantics.
+    fn validate<'a>(&self, bytes: &'a [u8]) -> Verification<'a> {
+        let document = match parse(bytes) {
+            Ok(document) => document,
+            Err(validation) => return Verification::without_document(validation),
         };
-        let check = verification.document().and_then(|it| self.checker.begin(it.root()).ok());
-        (verification, check)
-    }
-
-    fn validate<'a>(&self, document: Document<'a>) -> Verification<'a> {
-        let valid = awr_schema::check(document.root(), self.scope).and_then(awr_semantic::check);
-        let review = valid.as_ref().ok().and_then(|v| awr_semantic::check_review(*v, self.scope));
-        let validation = valid.map_or_else(Validation::Invalid, |valid| {
-            Validation::Valid(Claims {
-                version: valid.version(),
-                claim_level: valid.claim_level(),
-                highest_supported_claim_level: valid.highest_supported_claim_level(),
-            })
-        });
+        let checked = awr_schema::check(document.root(), self.scope).and_then(awr_semantic::check);
+        let (validation, review) = match checked {
+            Ok(valid) => {
+                let claims = Claims {
+                    version: valid.version(),
+                    claim_level: valid.claim_level(),
+                    highest_supported_claim_level: valid.highest_supported_claim_level(),
+                };
+                (Validation::Valid(claims), awr_semantic::check_review(valid, self.scope))
+            }
+            Err(issues) => (Validation::Invalid(issues), None),
+        };
         Verification { document: Some(document), validation, integrity: None, review }
     }
 
-    fn finish<'a>(&self, mut group: Vec<Begun<'a>>) -> Vec<Verification<'a>> {
-        let (places, checks): (Vec<_>, _) = group
-            .iter_mut()
-            .filter_map(|(Verification { document, integrity, .. }, check)| {
-                Some((integrity, (document.as_ref()?.root(), check.take()?)))
-            })
-            .unzip();
-        for (place, integrity) in places.into_iter().zip(self.checker.finish(checks)) {
-            *place = Some(integrity);
+    /// Fills in the integrity of each that was parsed and can be hashed.
+    fn check_integrity(&self, batch: &mut [Verification<'_>]) {
+        let documents = batch.iter().filter_map(Verification::document);
+        let roots: Vec<_> = documents.map(Document::root).collect();
+        let results = self.checker.check_all(&roots);
+        let parsed = batch.iter_mut().filter(|verification| verification.document.is_some());
+        for (verification, result) in parsed.zip(results) {
+            verification.integrity = result.ok();
         }
-        group.into_iter().map(|(verification, _)| verification).collect()
     }
 }
 

@@ -17,6 +17,11 @@ impl Error {
         Self { message: Printable::new(message).clip(300).to_string(), span }
     }
 
+    /// The error for a policy of more than 1 MiB.
+    pub fn too_large() -> Self {
+        Self::new("too large: the limit is 1 MiB a policy", None)
+    }
+
     /// The bytes of the text that are at fault, unless the fault is in what it lacks.
     pub fn span(&self) -> Option<Range<usize>> {
         self.span.clone()

@@ -1,6 +1,7 @@
 //! The policy file.
 
 use awr_model::Verifier;
+use awr_model::sig::KeyResolver;
 use serde::Deserialize;
 
 use crate::requirements::{Requirements, TreeRule};
@@ -34,7 +35,7 @@ impl Policy {
     /// repeats a `key_id`, or names no signer.
     pub fn parse(text: &str) -> Result<Self, Error> {
         if text.len() > MAX_BYTES {
-            return Err(Error::new("too large: the limit is 1 MiB a policy", None));
+            return Err(Error::too_large());
         }
         let file: File = toml::from_str(text)?;
         Ok(Self { signers: Signers::new(file.signer)?, require: file.require })
@@ -53,5 +54,15 @@ impl Policy {
     /// A verifier that takes its keys from the policy, and fills in each signature's trust state.
     pub fn verifier(&self) -> Verifier {
         Verifier::new().keys(self.signers.clone()).trust(self.signers.clone())
+    }
+
+    /// As [`Policy::verifier`], and checks with `others` the signatures whose key id the policy
+    /// does not list. Those are never trusted.
+    pub fn verifier_with(&self, others: impl KeyResolver + 'static) -> Verifier {
+        let signers = self.signers.clone();
+        self.verifier().keys(move |key_id: &str| match signers.resolve(key_id)? {
+            Some(key) => Ok(Some(key)),
+            None => others.resolve(key_id),
+        })
     }
 }

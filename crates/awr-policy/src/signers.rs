@@ -161,6 +161,9 @@ impl TrustPolicy for Signers {
             {
                 Some(Ok(_)) => Trust::Trusted,
                 Some(Err(Doubt::Unlisted)) => Trust::Unknown,
+                Some(Err(Doubt::Revoked)) => {
+                    Trust::UntrustedBecause(awr_model::sig::Distrust::Revoked)
+                }
                 Some(Err(_)) | None => Trust::Untrusted,
             },
         )

@@ -10,10 +10,6 @@ pub(crate) enum Attempt {
 }
 
 impl Attempt {
-    pub(crate) fn is_open(&self) -> bool {
-        !matches!(self, Self::Decided(_))
-    }
-
     /// Whether each signature verifies. No verdict depends on another.
     pub(crate) fn verdicts<'a>(attempts: impl Iterator<Item = &'a Self> + Clone) -> Vec<bool> {
         #[cfg(feature = "tables")]

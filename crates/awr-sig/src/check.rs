@@ -8,9 +8,13 @@ use awr_jcs::{Array, Value};
 use crate::attempt::Attempt;
 use crate::public_key::base64url;
 use crate::{
-    ALGORITHM, CryptoState, ENCODING, Error, HookError, Integrity, KeyResolver, SignatureReport,
+    ALGORITHM, CryptoState, ENCODING, Error, Integrity, KeyResolver, SignatureReport,
     SignatureVerifier, Trust, TrustPolicy, TrustState, payload,
 };
+
+/// The most signatures that a valid receipt can have. Any beyond them stay `not_checked`, so that
+/// an invalid receipt cannot cost more time than a valid one.
+pub const MAX_SIGNATURES: usize = 100;
 
 /// Checks receipts against the keys and the trust policy that it was given.
 /// With neither, signatures are `not_checked` and trust is `not_evaluated`.
@@ -22,18 +26,12 @@ pub struct Checker {
     trust: Option<Arc<dyn TrustPolicy>>,
 }
 
-/// A receipt's check between [`Checker::begin`] and [`Checker::finish`]. It tells nothing yet.
-pub struct Pending {
+/// A receipt whose signatures have been tried, and still await their verdicts.
+struct Begun<'a> {
+    receipt: Value<'a>,
     integrity: Integrity,
     /// The signatures that were tried, by their index.
     attempts: Vec<(usize, Attempt)>,
-}
-
-impl Pending {
-    /// Whether finishing it together with others would save time.
-    pub fn gains_from_company(&self) -> bool {
-        self.attempts.iter().any(|(_, attempt)| attempt.is_open())
-    }
 }
 
 impl Checker {
@@ -63,48 +61,39 @@ impl Checker {
     /// # Errors
     /// The receipt is not an object, has no canonical form, or its `signatures` is no array.
     pub fn check(&self, receipt: Value<'_>) -> Result<Integrity, Error> {
-        Ok(self.finish(vec![(receipt, self.begin(receipt)?)]).remove(0))
+        self.check_all(&[receipt]).remove(0)
     }
 
-    /// Does most of [`Checker::check`]. With the `tables` feature, the rest costs less for several
-    /// receipts together.
-    ///
-    /// # Errors
-    /// As [`Checker::check`].
-    pub fn begin(&self, receipt: Value<'_>) -> Result<Pending, Error> {
+    /// [`Checker::check`] for each receipt, in order. Every signature gets the verdict that it
+    /// would get alone; with the `tables` feature, they share the cost of its last step.
+    pub fn check_all(&self, receipts: &[Value<'_>]) -> Vec<Result<Integrity, Error>> {
+        let begun: Vec<_> = receipts.iter().map(|receipt| self.begin(*receipt)).collect();
+        let attempts = begun.iter().flatten().flat_map(|one| &one.attempts);
+        let mut verdicts = Attempt::verdicts(attempts.map(|(_, attempt)| attempt)).into_iter();
+        begun.into_iter().map(|one| Ok(self.finish(one?, &mut verdicts))).collect()
+    }
+
+    /// Whether [`Checker::check_all`] could save time on this receipt, given others beside it.
+    pub fn benefits_from_batching(&self, receipt: Value<'_>) -> bool {
+        cfg!(feature = "tables")
+            && self.keys.is_some()
+            && signatures(receipt).is_ok_and(|mut all| all.next().is_some())
+    }
+
+    fn begin<'a>(&self, receipt: Value<'a>) -> Result<Begun<'a>, Error> {
         let content = ContentCheck::of(receipt)?;
         let (mut reports, mut attempts) = (Vec::new(), Vec::new());
         for (index, signature) in signatures(receipt)?.enumerate() {
             let mut report = SignatureReport::unchecked(signature);
-            match self.attempt(content.declared_digest, signature, &mut report) {
-                Ok(attempt) => attempts.push((index, attempt)),
-                Err(state) => report.cryptographic_state = state,
+            if index < MAX_SIGNATURES {
+                match self.attempt(content.declared_digest, signature, &mut report) {
+                    Ok(attempt) => attempts.push((index, attempt)),
+                    Err(state) => report.cryptographic_state = state,
+                }
             }
             reports.push(report);
         }
-        Ok(Pending { integrity: Integrity { content, signatures: reports }, attempts })
-    }
-
-    /// Completes each check, given beside the receipt that it began on. Every signature gets the
-    /// verdict that it would get alone.
-    pub fn finish(&self, checks: Vec<(Value<'_>, Pending)>) -> Vec<Integrity> {
-        let attempts = checks.iter().flat_map(|(_, check)| &check.attempts);
-        let mut verdicts = Attempt::verdicts(attempts.map(|(_, attempt)| attempt)).into_iter();
-        let finish = |(receipt, Pending { mut integrity, attempts })| {
-            for ((index, _), verified) in attempts.into_iter().zip(&mut verdicts) {
-                let state = if verified { CryptoState::Verified } else { CryptoState::Invalid };
-                integrity.signatures[index].cryptographic_state = state;
-            }
-            if let Some(policy) = &self.trust {
-                let signatures = signatures(receipt).into_iter().flatten();
-                for (report, signature) in integrity.signatures.iter_mut().zip(signatures) {
-                    let answer = policy.evaluate(receipt, signature, report);
-                    report.trust_state = trust_state(answer, report.cryptographic_state);
-                }
-            }
-            integrity
-        };
-        checks.into_iter().map(finish).collect()
+        Ok(Begun { receipt, integrity: Integrity { content, signatures: reports }, attempts })
     }
 
     /// Tries the signature, or gives the state that keeps it from being tried.
@@ -117,33 +106,71 @@ impl Checker {
         if report.algorithm != ALGORITHM || report.encoding != ENCODING {
             return Err(CryptoState::Unsupported);
         }
-        let value = signature.str("value").and_then(base64url);
-        let message = declared.and_then(|declared| payload(&declared, signature).ok());
-        let (value, message) = value.zip(message).ok_or(CryptoState::Malformed)?;
+        let value = signature.str("value").and_then(base64url).ok_or(CryptoState::Malformed)?;
+        let declared = declared.ok_or(CryptoState::Malformed)?;
+        let message = payload(&declared, signature).map_err(|_| CryptoState::Malformed)?;
         if let Some(verifier) = &self.verifier {
-            let verdict = verifier.verify(&report.key_id, &message, &value);
-            return verdict.map(Attempt::Decided).map_err(|_| CryptoState::Error);
+            return match verifier.verify(&report.key_id, &message, &value) {
+                Ok(verified) => Ok(Attempt::Decided(verified)),
+                Err(_) => Err(CryptoState::Error),
+            };
         }
-        let keys = self.keys.as_ref().ok_or(CryptoState::NotChecked)?;
-        report.key = keys.resolve(&report.key_id).map_err(|_| CryptoState::Error)?;
-        Ok(report.key.as_ref().ok_or(CryptoState::NotChecked)?.attempt(&message, &value))
+        if let Some(keys) = &self.keys {
+            report.key = keys.resolve(&report.key_id).map_err(|_| CryptoState::Error)?;
+        }
+        match &report.key {
+            Some(key) => Ok(key.attempt(&message, &value)),
+            None => Err(CryptoState::NotChecked),
+        }
+    }
+
+    /// Takes one verdict for each of the receipt's attempts, and then judges trust.
+    fn finish(&self, begun: Begun<'_>, verdicts: &mut impl Iterator<Item = bool>) -> Integrity {
+        let Begun { receipt, mut integrity, attempts } = begun;
+        for (index, _) in attempts {
+            integrity.signatures[index].cryptographic_state = match verdicts.next() {
+                Some(true) => CryptoState::Verified,
+                _ => CryptoState::Invalid,
+            };
+        }
+        if let Some(policy) = &self.trust {
+            let records = signatures(receipt).into_iter().flatten();
+            for (report, signature) in integrity.signatures.iter_mut().zip(records) {
+                judge_trust(&**policy, receipt, signature, report);
+            }
+        }
+        integrity
     }
 }
 
 /// The items of `integrity.signatures`, if the receipt has it.
 fn signatures(receipt: Value<'_>) -> Result<impl Iterator<Item = Value<'_>>, Error> {
-    let list = receipt.get("integrity").and_then(|integrity| integrity.get("signatures"));
-    let list = list.map(|list| list.as_array().ok_or(Error::SignaturesNotAnArray)).transpose()?;
+    let list = match receipt.get("integrity").and_then(|integrity| integrity.get("signatures")) {
+        Some(list) => Some(list.as_array().ok_or(Error::SignaturesNotAnArray)?),
+        None => None,
+    };
     Ok(list.into_iter().flat_map(Array::iter))
 }
 
 /// No policy can make a signature trusted unless it verified.
-fn trust_state(answer: Result<Trust, HookError>, state: CryptoState) -> TrustState {
-    match (answer, state) {
-        (Ok(Trust::Trusted), CryptoState::Verified) => TrustState::Trusted,
-        (Ok(Trust::Trusted), CryptoState::NotChecked) => TrustState::Unknown,
-        (Ok(Trust::Trusted | Trust::Untrusted), _) => TrustState::Untrusted,
-        (Ok(Trust::Unknown), _) => TrustState::Unknown,
-        (Err(_), _) => TrustState::Error,
-    }
+fn judge_trust(
+    policy: &dyn TrustPolicy,
+    receipt: Value<'_>,
+    signature: Value<'_>,
+    report: &mut SignatureReport,
+) {
+    report.trust_state = match policy.evaluate(receipt, signature, report) {
+        Ok(Trust::Trusted) => match report.cryptographic_state {
+            CryptoState::Verified => TrustState::Trusted,
+            CryptoState::NotChecked => TrustState::Unknown,
+            _ => TrustState::Untrusted,
+        },
+        Ok(Trust::Untrusted) => TrustState::Untrusted,
+        Ok(Trust::UntrustedBecause(reason)) => {
+            report.distrust = Some(reason);
+            TrustState::Untrusted
+        }
+        Ok(Trust::Unknown) => TrustState::Unknown,
+        Err(_) => TrustState::Error,
+    };
 }

@@ -2,7 +2,7 @@
 
 use awr_jcs::Value;
 
-use crate::{PublicKey, SignatureReport};
+use crate::{Distrust, PublicKey, SignatureReport};
 
 /// A failure in a caller's hook. It becomes the `error` state of that signature.
 pub type HookError = Box<dyn std::error::Error + Send + Sync>;
@@ -55,6 +55,8 @@ pub enum Trust {
     Trusted,
     /// It may not.
     Untrusted,
+    /// It may not, for this reason, which every view of the receipt then shows.
+    UntrustedBecause(Distrust),
     /// The policy does not know the key.
     Unknown,
 }

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod check;
+mod distrust;
 mod error;
 mod hooks;
 mod jwk;
@@ -19,7 +20,8 @@ mod table;
 
 pub use awr_digest::{ContentCheck, ContentState, Digest};
 pub use awr_jcs::{Document, Value};
-pub use check::{Checker, Pending};
+pub use check::{Checker, MAX_SIGNATURES};
+pub use distrust::Distrust;
 pub use error::{Error, KeyError};
 pub use hooks::{HookError, KeyResolver, SignatureVerifier, Trust, TrustPolicy};
 pub use key_set::KeySet;

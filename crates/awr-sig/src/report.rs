@@ -3,7 +3,7 @@
 use awr_digest::ContentCheck;
 use awr_jcs::Value;
 
-use crate::PublicKey;
+use crate::{Distrust, PublicKey};
 
 /// What was found about a receipt's hash and signatures. No one boolean sums it up.
 #[derive(Debug, Clone)]
@@ -47,9 +47,21 @@ pub struct SignatureReport {
     pub cryptographic_state: CryptoState,
     /// Whether the key is to be believed.
     pub trust_state: TrustState,
+    /// The policy's reason for an `untrusted` state, if it gave one.
+    pub(crate) distrust: Option<Distrust>,
 }
 
 impl SignatureReport {
+    /// Why the trust policy does not accept this signature. `None` if it does, or if there is none.
+    pub fn distrust(&self) -> Option<Distrust> {
+        match self.trust_state {
+            TrustState::NotEvaluated | TrustState::Trusted => None,
+            TrustState::Untrusted => Some(self.distrust.unwrap_or(Distrust::Refused)),
+            TrustState::Unknown => Some(Distrust::Unlisted),
+            TrustState::Error => Some(Distrust::PolicyFailed),
+        }
+    }
+
     /// What `signature` says of itself.
     pub(crate) fn unchecked(signature: Value<'_>) -> Self {
         let text = |name| signature.str(name).unwrap_or_default().to_owned();
@@ -61,6 +73,7 @@ impl SignatureReport {
             key: None,
             cryptographic_state: CryptoState::NotChecked,
             trust_state: TrustState::NotEvaluated,
+            distrust: None,
         }
     }
 }
@@ -90,7 +103,7 @@ impl Attests {
 }
 
 /// Whether a key signed a receipt's declared hash.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CryptoState {
     /// The algorithm or encoding is not the profile's.
     Unsupported,
@@ -126,7 +139,7 @@ impl CryptoState {
 }
 
 /// Whether a signer is to be believed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TrustState {
     /// There was no trust policy.
     NotEvaluated,

@@ -5,8 +5,6 @@ use std::io::{self, Write};
 use std::panic;
 use std::process::ExitCode;
 
-use awr_model::{ContentState, CryptoState, TrustState, Verification};
-
 use crate::terminal::{BAD, NOTE};
 
 /// How a run ends. Of several, the least counts.
@@ -29,27 +27,6 @@ pub enum Exit {
 }
 
 impl Exit {
-    /// What a receipt earns. `strict` demands a verified hash, signatures that all verify and,
-    /// where trust was judged, one that is trusted.
-    pub fn of(verification: &Verification<'_>, strict: bool) -> Self {
-        let (Some(_), Some(integrity)) = (verification.valid(), verification.integrity()) else {
-            return Self::Invalid;
-        };
-        let states = integrity.signatures.iter().map(|signature| signature.cryptographic_state);
-        let proven = integrity.content.state == ContentState::Verified
-            && integrity.signatures.iter().any(|signature| {
-                matches!(signature.trust_state, TrustState::Trusted | TrustState::NotEvaluated)
-            })
-            && states.clone().all(|state| state == CryptoState::Verified);
-        if integrity.content.state.is_failure() || states.clone().any(CryptoState::is_failure) {
-            Self::Integrity
-        } else if strict && !proven {
-            Self::Unmet
-        } else {
-            Self::Success
-        }
-    }
-
     /// The number that the process exits with.
     pub fn code(self) -> u8 {
         match self {
@@ -61,6 +38,17 @@ impl Exit {
             Self::Internal => 70,
             // What a shell shows for a process that SIGPIPE ended.
             Self::OutputClosed => 141,
+        }
+    }
+}
+
+impl From<awr_model::ExitCode> for Exit {
+    fn from(earned: awr_model::ExitCode) -> Self {
+        match earned {
+            awr_model::ExitCode::Success => Self::Success,
+            awr_model::ExitCode::Invalid => Self::Invalid,
+            awr_model::ExitCode::Integrity => Self::Integrity,
+            awr_model::ExitCode::Unproven => Self::Unmet,
         }
     }
 }

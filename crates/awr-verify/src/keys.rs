@@ -42,12 +42,22 @@ pub fn public_key(argument: &OsStr) -> Result<PublicKey, Failure> {
     }
 }
 
-/// A verifier with the keys of `--keys`, or the keys and trust of `--trust`, or neither.
+/// A verifier with the keys of `--keys`, the keys and trust of `--trust`, both or neither.
 pub fn verifier(jwks: Option<&Path>, trust: Option<&Path>) -> Result<Verifier, Failure> {
-    Ok(match (jwks, trust) {
-        (Some(path), _) => Verifier::new().keys(key_set(path)?),
-        (_, Some(path)) => policy_file::load(path)?.verifier(),
-        _ => Verifier::new(),
+    verifier_with(jwks.map(key_set).transpose()?, trust)
+}
+
+/// As [`verifier`], with keys that are already loaded.
+pub(crate) fn verifier_with(
+    keys: Option<KeySet>,
+    trust: Option<&Path>,
+) -> Result<Verifier, Failure> {
+    let policy = trust.map(policy_file::load).transpose()?;
+    Ok(match (policy, keys) {
+        (Some(policy), Some(keys)) => policy.verifier_with(keys),
+        (Some(policy), None) => policy.verifier(),
+        (None, Some(keys)) => Verifier::new().keys(keys),
+        (None, None) => Verifier::new(),
     })
 }
 

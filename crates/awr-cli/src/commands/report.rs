@@ -29,7 +29,7 @@ pub(super) struct Args {
     keys: Option<PathBuf>,
 
     /// A policy file, whose signers are the keys and say which are trusted
-    #[arg(long, value_name = "FILE", conflicts_with = "keys")]
+    #[arg(long, value_name = "FILE")]
     trust: Option<PathBuf>,
 
     /// What to write [default: markdown if --output ends in .md, else html]
@@ -120,7 +120,7 @@ impl Args {
                 first.get_or_init(|| page(origin, verification));
                 (
                     Entry::of(origin, verification),
-                    Exit::of(verification, false),
+                    Exit::from(verification.exit_code(false)),
                     origin.path.clone(),
                 )
             },

@@ -13,7 +13,7 @@ use super::{Actor, ActorType};
 const MAX_ID: usize = 512;
 
 /// What tells one actor from another. It is read from `TYPE:ID`, and displays so, printably.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct ActorId {
     /// The actor's `type`.

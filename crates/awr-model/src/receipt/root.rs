@@ -57,10 +57,21 @@ pub struct Receipt {
     pub integrity: Option<Integrity>,
 }
 
+impl crate::Validated<'_> {
+    /// The receipt as Rust types.
+    ///
+    /// # Errors
+    /// The types read every valid receipt, so an error is a fault in this crate.
+    pub fn receipt(self) -> Result<Receipt, awr_jcs::Error> {
+        Receipt::deserialize(Tape(self.root())).map_err(serde::ser::Error::custom)
+    }
+}
+
 impl crate::Verification<'_> {
     /// The receipt as Rust types, only if it is valid. It may still be altered, unsigned or
-    /// untrusted: [`integrity`](Self::integrity) says.
+    /// untrusted: [`standing`](Self::standing) says. To learn why there is none, go by
+    /// [`validation`](Self::validation) and [`Validated::receipt`](crate::Validated::receipt).
     pub fn receipt(&self) -> Option<Receipt> {
-        Receipt::deserialize(Tape(self.valid()?.0)).ok()
+        self.validated()?.receipt().ok()
     }
 }

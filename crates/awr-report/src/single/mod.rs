@@ -11,7 +11,7 @@ use awr_model::receipt::{Cost, Money, Receipt};
 use awr_model::{Claims, REVIEW_EXTENSION, Value, Verification};
 
 use crate::figures::{duration, millis, moment, money};
-use crate::standing::Standing;
+use crate::standing;
 use crate::text::{clipped, name, spaced};
 use crate::view::{Badge, Part, Report, Tile, Tone};
 use names::{Citations, tally};
@@ -22,22 +22,25 @@ const TITLE_CHARACTERS: usize = 160;
 impl Report {
     /// The report on one receipt. For an invalid one it shows what is wrong, and no claim.
     pub fn of(verification: &Verification<'_>) -> Self {
-        let standing = Standing::of(verification);
+        let standing = verification.standing();
         let mut report = Self {
             title: "Agent work receipt".into(),
             subtitle: "".into(),
-            verdict: standing.verdict(),
+            verdict: standing::headline(standing),
             verified: verified::part(verification),
             claimed: None,
         };
-        if let (Some(receipt), Some((root, claims))) =
-            (verification.receipt(), verification.valid())
-        {
+        let Some(valid) = verification.validated() else { return report };
+        if let Some(reasons) = standing::distrust(valid) {
+            report.verdict.detail = reasons.into();
+        }
+        if let Ok(receipt) = valid.receipt() {
+            let (root, claims) = (valid.root(), valid.claims());
             let review = root.get("extensions").and_then(|all| all.get(REVIEW_EXTENSION));
             let review = review.filter(|_| matches!(verification.review(), Some(Ok(()))));
             report.title = clipped(&receipt.intent.summary, TITLE_CHARACTERS).into();
             report.subtitle = format!("Agent work receipt {}", name(&receipt.receipt_id)).into();
-            report.claimed = Some(claimed(&receipt, root, claims, review, standing.fails()));
+            report.claimed = Some(claimed(&receipt, root, claims, review, standing.is_failure()));
         }
         report
     }

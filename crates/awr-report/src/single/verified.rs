@@ -1,12 +1,11 @@
 //! What we found ourselves: four separate answers.
 
 use awr_model::{
-    ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState, Validation,
-    Verification,
+    ContentState, CryptoState, Integrity, Issues, SignatureReport, Standing, TrustState, Validated,
+    Validation, Verification,
 };
 
 use crate::figures::counted;
-use crate::standing::Standing;
 use crate::text::{clipped, joined, name, spaced};
 use crate::view::{Badge, Item, Layout, Part, Section, Tile, Tone};
 
@@ -25,14 +24,14 @@ pub(super) fn part(verification: &Verification<'_>) -> Part {
         Validation::Unreadable(error) => tiles.push(refused("unreadable", error.to_string())),
     }
     // An invalid receipt's hash and signatures vouch for nothing, so only a changed one is news.
-    let valid = verification.valid().is_some();
-    match verification.integrity() {
-        Some(integrity) if valid => {
-            tiles.extend([content(integrity), signatures(integrity), trust(integrity)]);
-            sections.push(proof(integrity));
-        }
-        Some(integrity) if integrity.content.state.is_failure() => tiles.push(content(integrity)),
-        _ => {}
+    if let Some(receipt) = verification.validated() {
+        let integrity = receipt.integrity();
+        tiles.extend([content(integrity), signatures(integrity), trust(receipt)]);
+        sections.push(proof(integrity));
+    } else if let Some(integrity) = verification.integrity()
+        && integrity.content.state.is_failure()
+    {
+        tiles.push(content(integrity));
     }
     if let Some(Err(found)) = verification.review() {
         sections.push(issues("The review extension is invalid, and is not shown", found));
@@ -82,24 +81,25 @@ fn signatures(integrity: &Integrity) -> Tile {
     Tile::new("Signatures", Badge::new(tone, state), detail)
 }
 
-fn trust(integrity: &Integrity) -> Tile {
-    let all = &integrity.signatures;
-    let first = |standing| all.iter().find(|s| Standing::of_signature(s) == standing);
-    let (tone, state, detail) = if all.is_empty() {
-        (Tone::Open, "none", "There is no signer to trust")
-    } else if integrity.content.state.is_failure() {
-        (Tone::Bad, "none", "Nobody vouches for this content")
-    } else if let Some(trusted) = first(Standing::Trusted) {
-        let key = format!("Key {}", clipped(&name(&trusted.key_id), 24));
-        return Tile::new("Trust", Badge::new(Tone::Good, "trusted"), key);
-    } else if all.iter().all(|s| s.trust_state == TrustState::NotEvaluated) {
-        (Tone::Open, "not evaluated", "No trust policy was given")
-    } else if all.iter().any(|s| s.trust_state == TrustState::Trusted) {
-        (Tone::Open, "custody only", "No trusted signer endorses the claims")
-    } else if first(Standing::Untrusted).is_some() {
-        (Tone::Bad, "untrusted", "The trust policy refuses the signer")
-    } else {
-        (Tone::Open, "unknown", "The trust policy does not know the signer")
+fn trust(receipt: Validated<'_>) -> Tile {
+    let all = &receipt.integrity().signatures;
+    let has = |state| all.iter().any(|signature| signature.trust_state == state);
+    let (tone, state, detail) = match receipt.standing() {
+        _ if all.is_empty() => (Tone::Open, "none", "There is no signer to trust"),
+        standing if standing.is_failure() => (Tone::Bad, "none", "Nobody vouches for this content"),
+        Standing::Trusted => {
+            let trusted = all.iter().find(|it| it.trust_state == TrustState::Trusted);
+            let key = trusted.map(|it| format!("Key {}", clipped(&name(&it.key_id), 24)));
+            return Tile::new("Trust", Badge::new(Tone::Good, "trusted"), key.unwrap_or_default());
+        }
+        _ if has(TrustState::NotEvaluated) => {
+            (Tone::Open, "not evaluated", "No trust policy was given")
+        }
+        Standing::CustodyOnly => (Tone::Open, "custody only", "No signer endorses the claims"),
+        _ if has(TrustState::Untrusted) || has(TrustState::Error) => {
+            (Tone::Bad, "untrusted", "The trust policy refuses the signer")
+        }
+        _ => (Tone::Open, "unknown", "The trust policy does not know the signer"),
     };
     Tile::new("Trust", Badge::new(tone, state), detail)
 }
@@ -128,5 +128,7 @@ fn signature(report: &SignatureReport, altered: bool) -> Item {
     };
     let trust = (!altered).then(|| format!("trust: {}", spaced(report.trust_state.as_str())));
     let attests = report.attests.map(|attests| format!("attests: {}", attests.as_str()));
-    Item::new(format!("Key {}", name(&report.key_id))).badge(badge).aside(joined([trust, attests]))
+    let reason = report.distrust().map(|reason| format!("the key {reason}"));
+    let aside = joined([trust, reason, attests]);
+    Item::new(format!("Key {}", name(&report.key_id))).badge(badge).aside(aside)
 }

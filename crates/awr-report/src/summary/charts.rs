@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use awr_model::ClaimLevel;
+use awr_model::Standing;
 use awr_model::receipt::{Cost, OutcomeStatus};
 
 use super::entry::Work;
 use crate::figures::{MILLIS_A_DAY, clock, count, counted, date, money, percent};
+use crate::standing;
 use crate::text::{joined, name, spaced};
 use crate::view::{Badge, Bar, Block, Column, Item, Layout, Part, Section, Tile, Tone};
 
@@ -91,7 +93,10 @@ fn plain(text: &str) -> Badge {
 }
 
 pub(super) fn proof(all: &[Work]) -> Section {
-    let chart = shares(all, |work| Reverse(work.standing), |standing| standing.0.badge());
+    let best_first = |work: &Work| {
+        Reverse(Standing::ALL.iter().position(|it| *it == work.standing).unwrap_or_default())
+    };
+    let chart = shares(all, best_first, |place| standing::badge(Standing::ALL[place.0]));
     Section::new("The receipts counted, by their proof").block(chart)
 }
 
@@ -176,7 +181,7 @@ fn latest(all: &[Work]) -> Section {
             format!("{} {}", date(work.completed), clock(work.completed)),
             name(&work.actor),
             format!("cost {}", money(work.cost, &work.currency)),
-            work.standing.badge().text.as_str().into(),
+            work.distrust.clone().unwrap_or_else(|| work.standing.to_string()),
             name(&work.id),
         ];
         Item::new(&work.request).status(work.outcome.as_str()).aside(joined(aside.map(Some)))

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use awr_model::receipt::OutcomeStatus;
-use awr_model::{ClaimLevel, Timestamp, Validation, Verification};
+use awr_model::revision::Revision;
+use awr_model::{ClaimLevel, Standing, Timestamp, Validated, Verification};
 
-use crate::standing::Standing;
+use crate::standing;
 use crate::text::clipped;
 
 /// Enough of a request to recognise it in a list.
@@ -13,13 +14,15 @@ const REQUEST_CHARACTERS: usize = 120;
 
 /// One receipt's part in a [`Summary`](crate::Summary). It is small, and may be made on any thread.
 #[derive(Debug)]
-pub struct Entry(pub(super) Result<Work, Refusal>);
+pub struct Entry(pub(super) Result<(Revision, Work), Refusal>);
 
 /// A valid receipt in which nothing was found wrong.
 #[derive(Debug)]
 pub(super) struct Work {
     pub(super) id: String,
     pub(super) standing: Standing,
+    /// Why it is untrusted, if it is.
+    pub(super) distrust: Option<String>,
     pub(super) request: String,
     pub(super) actor: String,
     pub(super) outcome: OutcomeStatus,
@@ -28,7 +31,6 @@ pub(super) struct Work {
     pub(super) currency: String,
     pub(super) cost: f64,
     pub(super) completed: i64,
-    pub(super) issued: i64,
 }
 
 /// A receipt that no total may count.
@@ -42,31 +44,30 @@ pub(super) struct Refusal {
 impl Entry {
     /// The entry for a receipt found at `origin`, which is shown if the receipt fails.
     pub fn of(origin: impl Display, verification: &Verification<'_>) -> Self {
-        let standing = Standing::of(verification);
-        let work = if standing.fails() { None } else { Work::of(verification, standing) };
-        Self(work.ok_or_else(|| {
-            let reason = match verification.validation() {
-                Validation::Unreadable(error) => error.to_string(),
-                Validation::Invalid(issues) => {
-                    issues.listed().first().map(ToString::to_string).unwrap_or_default()
-                }
-                Validation::Valid(_) => standing.verdict().detail.as_str().into(),
-            };
-            Refusal { origin: origin.to_string(), standing, reason }
-        }))
+        let standing = verification.standing();
+        if let Some(receipt) = verification.validated()
+            && !standing.is_failure()
+            && let Some(work) = Work::of(receipt)
+        {
+            return Self(Ok((Revision::of(receipt), work)));
+        }
+        let reason = verification.validation().first_fault();
+        let reason = reason.unwrap_or_else(|| standing::headline(standing).detail.as_str().into());
+        Self(Err(Refusal { origin: origin.to_string(), standing, reason }))
     }
 }
 
 impl Work {
     /// Reads the few members from the document, since typing all of it would cost more than
     /// verifying it.
-    fn of(verification: &Verification<'_>, standing: Standing) -> Option<Self> {
-        let (root, claims) = verification.valid()?;
+    fn of(receipt: Validated<'_>) -> Option<Self> {
+        let (root, claims) = (receipt.root(), receipt.claims());
         let (actor, cost, times) = (root.get("actor")?, root.get("cost")?, root.get("timestamps")?);
         let millis = |member| Some(Timestamp::parse(times.str(member)?)?.unix_millis());
         Some(Self {
             id: root.str("receipt_id")?.into(),
-            standing,
+            standing: receipt.standing(),
+            distrust: standing::distrust(receipt),
             request: clipped(root.get("intent")?.str("summary")?, REQUEST_CHARACTERS),
             actor: [actor.str("type")?, actor.str("id")?].join(":"),
             outcome: OutcomeStatus::named(root.get("outcome")?.str("status")?)?,
@@ -75,13 +76,6 @@ impl Work {
             currency: cost.str("currency")?.into(),
             cost: cost.get("total")?.as_f64()?,
             completed: millis("completed_at")?,
-            issued: millis("issued_at")?,
         })
-    }
-
-    /// Of an id's revisions, the greatest counts. Anyone can strip the signatures from a changed
-    /// copy and date it later, so that must not displace one whose signature verified.
-    pub(super) fn rank(&self) -> impl Ord + use<> {
-        (self.standing >= Standing::Signed, self.issued, self.standing)
     }
 }

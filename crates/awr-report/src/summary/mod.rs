@@ -3,10 +3,13 @@
 mod charts;
 mod entry;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+
+use awr_model::Standing;
+use awr_model::revision::Latest;
 
 use crate::figures::{count, counted, date};
-use crate::standing::Standing;
+use crate::standing;
 use crate::text::joined;
 use crate::view::{Badge, Finding, Item, Part, Report, Section, Tile, Tone};
 pub use entry::Entry;
@@ -17,16 +20,13 @@ const MAX_REFUSALS: usize = 100;
 
 /// Totals over many receipts.
 ///
-/// Each `receipt_id` counts once, by its revision with the latest `issued_at`; one with a verified
-/// signature is never displaced by one without. A receipt that is invalid, altered or badly signed
-/// is listed, and counts in no total.
+/// Each piece of work counts once, by the [revision](awr_model::revision) that counts. A receipt
+/// that is invalid, altered or badly signed is listed, and counts in no total.
 #[derive(Debug, Default)]
 pub struct Summary {
-    /// In order of arrival, so that sums come out the same every time.
-    counted: Vec<Work>,
-    places: HashMap<String, usize>,
+    latest: Latest<Work>,
     superseded: usize,
-    failures: BTreeMap<Standing, usize>,
+    failures: HashMap<Standing, usize>,
     refusals: Vec<Refusal>,
 }
 
@@ -34,18 +34,11 @@ impl Summary {
     /// Takes one more receipt. Of two revisions that tie, the one added later counts.
     pub fn add(&mut self, entry: Entry) {
         match entry.0 {
-            Ok(work) => match self.places.get(&work.id) {
-                Some(&place) => {
+            Ok((revision, work)) => {
+                if self.latest.add(revision, work).is_some() {
                     self.superseded += 1;
-                    if work.rank() >= self.counted[place].rank() {
-                        self.counted[place] = work;
-                    }
                 }
-                None => {
-                    self.places.insert(work.id.clone(), self.counted.len());
-                    self.counted.push(work);
-                }
-            },
+            }
             Err(refusal) => {
                 let count = self.failures.entry(refusal.standing).or_default();
                 *count += 1;
@@ -58,7 +51,7 @@ impl Summary {
 
     /// The report on all that were added.
     pub fn report(&self) -> Report {
-        let ends = self.counted.iter().map(|work| work.completed);
+        let ends = self.latest.counted().iter().map(|work| work.completed);
         let period =
             ends.clone().min().zip(ends.max()).map(|(first, last)| (date(first), date(last)));
         let subtitle = period.map_or_else(String::new, |(first, last)| match first == last {
@@ -70,7 +63,8 @@ impl Summary {
             subtitle: subtitle.into(),
             verdict: self.verdict(),
             verified: self.verified(),
-            claimed: (!self.counted.is_empty()).then(|| charts::claimed(&self.counted)),
+            claimed: (!self.latest.counted().is_empty())
+                .then(|| charts::claimed(self.latest.counted())),
         }
     }
 
@@ -79,21 +73,23 @@ impl Summary {
     }
 
     fn read(&self) -> usize {
-        self.counted.len() + self.superseded + self.failed()
+        self.latest.counted().len() + self.superseded + self.failed()
     }
 
-    fn at_least(&self, standing: Standing) -> usize {
-        self.counted.iter().filter(|work| work.standing >= standing).count()
+    fn count_of(&self, standing: Standing) -> usize {
+        self.latest.counted().iter().filter(|work| work.standing == standing).count()
     }
 
     fn failure_tally(&self) -> Option<String> {
-        joined(self.failures.iter().map(|(standing, &number)| {
-            Some(format!("{} {}", count(number), standing.badge().text.as_str()))
-        }))
+        joined(
+            Standing::ALL.map(|standing| {
+                Some(format!("{} {standing}", count(*self.failures.get(&standing)?)))
+            }),
+        )
     }
 
     fn verdict(&self) -> Finding {
-        let (all, trusted) = (self.counted.len(), self.at_least(Standing::Trusted));
+        let (all, trusted) = (self.latest.counted().len(), self.count_of(Standing::Trusted));
         let (tone, headline, detail) = match self.failure_tally() {
             Some(tally) => (
                 Tone::Bad,
@@ -116,7 +112,8 @@ impl Summary {
     }
 
     fn verified(&self) -> Part {
-        let all = self.counted.len();
+        let all = self.latest.counted().len();
+        let signed = self.count_of(Standing::Signed) + self.count_of(Standing::Trusted);
         let share = |label, number, detail| {
             let tone = if number == all && all > 0 { Tone::Good } else { Tone::Open };
             Tile::new(
@@ -133,11 +130,11 @@ impl Summary {
         let tiles = vec![
             Tile::new("Counted", Badge::new(Tone::Plain, count(all)), repeats),
             Tile::new("Left out", failed, "Invalid, altered or badly signed"),
-            share("Signed", self.at_least(Standing::Signed), "Verified, and not distrusted"),
-            share("Trusted", self.at_least(Standing::Trusted), "With a trusted signer"),
+            share("Signed", signed, "Verified, and not distrusted"),
+            share("Trusted", self.count_of(Standing::Trusted), "With a trusted signer"),
         ];
         let refusals = self.refusals.iter().map(|refusal| {
-            let item = Item::new(&refusal.origin).badge(refusal.standing.badge());
+            let item = Item::new(&refusal.origin).badge(standing::badge(refusal.standing));
             item.aside(Some(refusal.reason.clone()))
         });
         let mut left_out =
@@ -147,11 +144,11 @@ impl Summary {
         }
         let sections = [
             (self.failed() > 0).then_some(left_out),
-            (all > 0).then(|| charts::proof(&self.counted)),
+            (all > 0).then(|| charts::proof(self.latest.counted())),
         ];
         Part {
             heading: "What was verified",
-            note: "Each receipt id counts once, by its latest sound revision.".into(),
+            note: "Each piece of work counts once, by its latest and best-proven revision.".into(),
             void: false,
             tiles,
             sections: sections.into_iter().flatten().collect(),

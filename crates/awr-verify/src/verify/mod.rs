@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use awr_model::digest::Trace;
-use awr_model::{Scope, Verification, Verifier};
+use awr_model::{KeySet, Scope, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;
@@ -25,8 +25,8 @@ Exit codes (with many receipts, the first of these that any earned):
   64  a usage error, or an unreadable key
    1  unreadable, not JSON, or invalid; or no receipt was found
    2  a content hash, a signature or a trace commitment does not hold
-   3  with --strict: no verified hash, no signature, or an unchecked one;
-      or --trust, and no trusted signature; or --spans, and no commitment to them
+   3  with --strict: no verified hash, no signature, or an unchecked one
+      (with --trust: no trusted one); or --spans, and no commitment to them
    0  otherwise";
 
 /// Check Agent Work Receipts, offline: is each well formed, was it altered, and whose key signed it?
@@ -46,7 +46,7 @@ pub struct Args {
     keys: Option<PathBuf>,
 
     /// A policy file; take the keys from it, and say whether each signer is trusted
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["key", "keys"])]
+    #[arg(long, value_name = "FILE")]
     trust: Option<PathBuf>,
 
     /// Check trace commitments against these spans: a JSON array, JSON Lines or OTLP/JSON. Repeatable
@@ -103,7 +103,10 @@ impl Args {
     fn verifier(&self) -> Result<Verifier, Failure> {
         let scope = if self.json && !self.all_issues { Scope::First } else { Scope::All };
         let verifier = match &self.key {
-            Some(key) => Verifier::new().keys(keys::public_key(key)?),
+            Some(key) => {
+                let keys = KeySet::new().with_fallback(keys::public_key(key)?);
+                keys::verifier_with(Some(keys), self.trust.as_deref())?
+            }
             None => keys::verifier(self.keys.as_deref(), self.trust.as_deref())?,
         };
         Ok(verifier.scope(scope))
@@ -113,7 +116,7 @@ impl Args {
         let (given, receipt) = (self.traces.as_ref(), verification.valid());
         let traces = receipt.map(|(receipt, _)| traces::check(receipt, given)).unwrap_or_default();
         let spans_given = given.is_some();
-        let exit = Exit::of(verification, self.strict)
+        let exit = Exit::from(verification.exit_code(self.strict))
             .min(traces::exit(&traces, self.strict && spans_given));
         Verdict { verification, traces, spans_given, exit }
     }

@@ -34,11 +34,9 @@ impl fmt::Display for Row {
 
 pub(super) fn all(verdict: &Verdict<'_>) -> Vec<Row> {
     let verification = verdict.verification;
-    let Some(((receipt, claims), integrity)) = verification.valid().zip(verification.integrity())
-    else {
-        return refused(verdict);
-    };
-    let id = shown(receipt.str("receipt_id").unwrap_or_default());
+    let Some(receipt) = verification.validated() else { return refused(verdict) };
+    let (id, claims, integrity) =
+        (shown(receipt.receipt_id()), receipt.claims(), receipt.integrity());
     let mut rows =
         vec![row("receipt", GOOD, "valid", format!("{id}, {}", claims.version.as_str()))];
     rows.extend(proofs(integrity));
@@ -138,17 +136,14 @@ fn signature(report: &SignatureReport, intact: bool) -> Row {
 }
 
 fn trust(report: &SignatureReport, intact: bool) -> Option<Row> {
-    let (style, state, detail) = match report.trust_state {
-        TrustState::NotEvaluated => return None,
-        TrustState::Trusted if intact => (GOOD, "trusted", "this key speaks for the actor"),
-        TrustState::Trusted => (BAD, "OTHER CONTENT", "the key is trusted, and did not sign this"),
-        TrustState::Untrusted => {
-            (OPEN, "untrusted", "the trust file does not accept this signature")
+    Some(match (report.trust_state, report.distrust()) {
+        (TrustState::NotEvaluated, _) => return None,
+        (state, Some(reason)) => row("trust", OPEN, state.as_str(), format!("this key {reason}")),
+        (_, None) if intact => row("trust", GOOD, "trusted", "this key speaks for the actor"),
+        (_, None) => {
+            row("trust", BAD, "OTHER CONTENT", "the key is trusted, and did not sign this")
         }
-        TrustState::Unknown => (OPEN, "unknown", "the trust file does not list this key"),
-        TrustState::Error => (OPEN, "error", "trust could not be decided"),
-    };
-    Some(row("trust", style, state, detail))
+    })
 }
 
 fn claim(claims: Claims) -> Row {

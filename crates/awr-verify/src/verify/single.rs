@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use awr_model::{ContentState, CryptoState, Integrity, TrustState, Validation, Verifier};
+use awr_model::schema::shown;
+use awr_model::{ContentState, CryptoState, Standing, Validated, Validation, Verifier};
 
 use super::json::Json;
 use super::{Args, Verdict, rows};
@@ -41,69 +42,81 @@ fn describe(name: &str, bytes: &[u8], verdict: &Verdict<'_>) -> String {
 
 /// The last line: what all the rows come to.
 fn conclusion(verdict: &Verdict<'_>) -> String {
-    let integrity = verdict.verification.integrity();
-    let altered = integrity.is_some_and(|it| it.content.state == ContentState::Mismatch);
-    let (word, rest) = match (verdict.verification.validation(), verdict.exit) {
-        (Validation::Unreadable(_), _) => ("UNREADABLE", "nothing was checked.".into()),
-        (Validation::Invalid(issues), _) if altered => (
-            "INVALID and ALTERED",
-            format!("{}, and it changed after it was hashed.", counted(issues.count(), "issue")),
-        ),
-        (Validation::Invalid(issues), _) => {
-            ("INVALID", format!("{} to fix.", counted(issues.count(), "issue")))
-        }
-        _ if altered => {
+    let verification = verdict.verification;
+    let Some(receipt) = verification.validated() else { return refusal(verdict) };
+    let content = receipt.integrity().content.state;
+    let (word, rest) = match verdict.exit {
+        Exit::Success => return reassurance(receipt),
+        Exit::Integrity if content == ContentState::Mismatch => {
             ("ALTERED", "this is not the content that was hashed. Do not rely on it.".into())
         }
-        (_, Exit::Integrity) => {
+        Exit::Integrity => {
             ("FAILED", "a check above does not hold. Do not rely on this receipt.".into())
         }
-        (_, Exit::Success) => return integrity.map(reassurance).unwrap_or_default(),
-        _ => (
-            "NOT PROVEN",
-            "something that --strict requires is absent, unchecked or untrusted.".into(),
-        ),
+        _ => {
+            let rest = "something that --strict requires is absent, unchecked or untrusted.";
+            ("NOT PROVEN", format!("{rest}{}", cause(receipt)))
+        }
     };
     format!("{BAD}{word}:{BAD:#} {rest}")
 }
 
+/// The last line for a receipt that is not valid.
+fn refusal(verdict: &Verdict<'_>) -> String {
+    let integrity = verdict.verification.integrity();
+    let Validation::Invalid(issues) = verdict.verification.validation() else {
+        return format!("{BAD}UNREADABLE:{BAD:#} nothing was checked.");
+    };
+    let issues = counted(issues.count(), "issue");
+    if integrity.is_some_and(|it| it.content.state == ContentState::Mismatch) {
+        format!("{BAD}INVALID and ALTERED:{BAD:#} {issues}, and it changed after it was hashed.")
+    } else {
+        format!("{BAD}INVALID:{BAD:#} {issues} to fix.")
+    }
+}
+
 /// What a run without a failure did and did not show.
-fn reassurance(integrity: &Integrity) -> String {
-    let signatures = || integrity.signatures.iter();
-    let verified =
-        signatures().filter(|it| it.cryptographic_state == CryptoState::Verified).count();
-    let (style, shown, open) = if integrity.content.state != ContentState::Verified {
-        (
+fn reassurance(receipt: Validated<'_>) -> String {
+    const HASHED: &str = "Well formed, and it matches its hash.";
+    const CLAIMS: &str = "What it claims was not checked.";
+    let mut signatures = receipt.integrity().signatures.iter();
+    let unchecked = if signatures.any(|it| it.cryptographic_state == CryptoState::Verified) {
+        "What was checked shows custody only, so anyone could have written it."
+    } else {
+        "No signature was checked, so anyone could have rewritten both."
+    };
+    let (style, proven, open) = match receipt.standing() {
+        Standing::Trusted => (GOOD, "Well formed, unaltered, and signed by a trusted key.", CLAIMS),
+        Standing::Signed => {
+            (GOOD, "Well formed, unaltered, and signed by a key that you gave.", CLAIMS)
+        }
+        Standing::CustodyOnly => (
+            OPEN,
+            "Well formed and unaltered, and signed for custody only.",
+            "The signer held these bytes, and endorses none of their claims.",
+        ),
+        Standing::Untrusted => (OPEN, HASHED, "No key that you trust for this actor signed it."),
+        Standing::Unchecked => (OPEN, HASHED, unchecked),
+        Standing::Unsigned => {
+            (OPEN, HASHED, "It is unsigned, so anyone could have rewritten both.")
+        }
+        _ => (
             OPEN,
             "Well formed.",
             "With no hash or signature, it could have been altered or written by anyone.",
-        )
-    } else if integrity.signatures.is_empty() {
-        (
-            OPEN,
-            "Well formed, and it matches its hash.",
-            "It is unsigned, so anyone could have rewritten both.",
-        )
-    } else if verified == 0 {
-        (
-            OPEN,
-            "Well formed, and it matches its hash.",
-            "No signature was checked, so anyone could have rewritten both.",
-        )
-    } else if signatures().any(|it| it.trust_state == TrustState::Trusted) {
-        (
-            GOOD,
-            "Well formed, unaltered, and signed by a trusted key.",
-            "What it claims was not checked.",
-        )
-    } else if signatures().all(|it| it.trust_state == TrustState::NotEvaluated) {
-        (
-            GOOD,
-            "Well formed, unaltered, and signed by a key that you gave.",
-            "What it claims was not checked.",
-        )
-    } else {
-        (OPEN, "Well formed and unaltered.", "No key that you trust for this actor signed it.")
+        ),
     };
-    format!("{style}{shown}{style:#} {open}")
+    let cause = if receipt.standing() == Standing::Untrusted { cause(receipt) } else { "".into() };
+    format!("{style}{proven}{style:#} {open}{cause}")
+}
+
+/// A sentence, after a space, on why the signatures prove less than they might.
+fn cause(receipt: Validated<'_>) -> String {
+    match (receipt.standing(), receipt.distrusted().first()) {
+        (Standing::CustodyOnly, _) => " It is signed for custody only.".into(),
+        (Standing::Untrusted, Some((signature, reason))) => {
+            format!(" Key {} {reason}.", shown(&signature.key_id))
+        }
+        _ => String::new(),
+    }
 }

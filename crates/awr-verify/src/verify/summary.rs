@@ -1,9 +1,9 @@
 //! The counts at the end of an archive, with each question kept apart.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use awr_model::{ClaimLevel, ContentState, CryptoState, TrustState, Validation};
+use awr_model::sig::Distrust;
+use awr_model::{ClaimLevel, ContentState, CryptoState, Standing, TrustState, Validation};
 use indicatif::HumanCount;
 
 use super::Verdict;
@@ -11,8 +11,8 @@ use super::traces::TraceState;
 use crate::exit::Exit;
 use crate::terminal::{BAD, GOOD, OPEN, counted};
 
-/// One thing to count. The order here is the order in which they are shown.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// One thing to count.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
     Valid,
     Invalid,
@@ -23,6 +23,7 @@ enum Mark {
     SignedOtherContent,
     Unsigned,
     Trust(TrustState),
+    Distrust(Distrust),
     Trace(TraceState),
     Supports(ClaimLevel),
     Review {
@@ -30,7 +31,36 @@ enum Mark {
     },
 }
 
+/// The summary's lines, in order.
+const TOPICS: [&str; 8] = [
+    "receipts",
+    "content",
+    "signatures",
+    "trust",
+    "not trusted",
+    "traces",
+    "claim support",
+    "reviews",
+];
+
 impl Mark {
+    /// Its place on its line.
+    fn place(self) -> u8 {
+        match self {
+            Self::Valid | Self::Review { valid: false } => 0,
+            Self::Invalid | Self::Review { valid: true } => 1,
+            Self::Unreadable => 2,
+            Self::Content(state) => state as u8,
+            Self::Signature(state) => state as u8,
+            Self::SignedOtherContent => u8::MAX - 1,
+            Self::Unsigned => u8::MAX,
+            Self::Trust(state) => state as u8,
+            Self::Distrust(reason) => reason as u8,
+            Self::Trace(state) => state as u8,
+            Self::Supports(level) => level as u8,
+        }
+    }
+
     /// The line that it goes on, and its name there.
     fn words(self) -> (&'static str, &'static str) {
         match self {
@@ -47,6 +77,7 @@ impl Mark {
             Self::Unsigned => ("signatures", "absent"),
             Self::Trust(TrustState::NotEvaluated) => ("trust", "not evaluated"),
             Self::Trust(state) => ("trust", state.as_str()),
+            Self::Distrust(reason) => ("not trusted", reason.as_str()),
             Self::Trace(TraceState::Verified) => ("traces", "verified"),
             Self::Trace(TraceState::Mismatch) => ("traces", "MISMATCH"),
             Self::Trace(TraceState::NoSpans) => ("traces", "with NO SPANS"),
@@ -62,6 +93,7 @@ impl Mark {
 /// What one receipt adds to the summary. An invalid one counts only as that.
 pub(super) struct Marks {
     exit: Exit,
+    standing: Standing,
     marks: Vec<Mark>,
 }
 
@@ -80,8 +112,13 @@ impl Marks {
                         CryptoState::Verified if content.is_failure() => {
                             marks.push(Mark::SignedOtherContent)
                         }
-                        state => marks
-                            .extend([Mark::Signature(state), Mark::Trust(signature.trust_state)]),
+                        state => {
+                            marks.extend([
+                                Mark::Signature(state),
+                                Mark::Trust(signature.trust_state),
+                            ]);
+                            marks.extend(signature.distrust().map(Mark::Distrust));
+                        }
                     }
                 }
                 // What an altered receipt commits to is unknown.
@@ -94,7 +131,7 @@ impl Marks {
             (Validation::Unreadable(_), _) => marks.push(Mark::Unreadable),
             _ => marks.push(Mark::Invalid),
         }
-        Self { exit: verdict.exit, marks }
+        Self { exit: verdict.exit, standing: verification.standing(), marks }
     }
 }
 
@@ -103,7 +140,8 @@ pub(super) struct Summary {
     receipts: u64,
     failed: u64,
     worst: Option<Exit>,
-    counts: BTreeMap<Mark, u64>,
+    counts: Vec<(Mark, u64)>,
+    standings: Vec<(Standing, u64)>,
 }
 
 impl Summary {
@@ -111,7 +149,10 @@ impl Summary {
         self.receipts += 1;
         self.failed += u64::from(one.exit != Exit::Success);
         self.worst = Some(self.exit().min(one.exit));
-        one.marks.iter().for_each(|mark| *self.counts.entry(*mark).or_default() += 1);
+        count(&mut self.standings, one.standing);
+        for mark in &one.marks {
+            count(&mut self.counts, *mark);
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -123,37 +164,56 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            if self.failed > 0 { "\n" } else { "" },
-            counted(self.receipts, "receipt")
-        )?;
-        let mut line = "";
-        for (mark, count) in &self.counts {
-            let (topic, name) = mark.words();
-            match std::mem::replace(&mut line, topic) == topic {
-                true => write!(f, ", {} {name}", HumanCount(*count))?,
-                false => write!(f, "\n  {topic:<14} {} {name}", HumanCount(*count))?,
+/// Adds one to the count of `item`. There are few kinds, so a list is as quick as a map.
+fn count<T: PartialEq>(counts: &mut Vec<(T, u64)>, item: T) {
+    match counts.iter_mut().find(|(known, _)| *known == item) {
+        Some((_, count)) => *count += 1,
+        None => counts.push((item, 1)),
+    }
+}
+
+impl Summary {
+    /// The last line: what the receipts' standings come to.
+    fn conclusion(&self) -> String {
+        if self.failed > 0 {
+            let (failed, all) = (HumanCount(self.failed), HumanCount(self.receipts));
+            return format!("{BAD}FAILED:{BAD:#} {failed} of {all}.");
+        }
+        let mut unproven = Vec::new();
+        for standing in Standing::ALL {
+            if let Some((_, count)) = self.standings.iter().find(|(it, _)| *it == standing)
+                && !matches!(standing, Standing::Signed | Standing::Trusted)
+            {
+                unproven.push(format!("{standing}: {}", HumanCount(*count)));
             }
         }
-        let open = [Mark::Unsigned, Mark::Signature(CryptoState::NotChecked)];
-        if self.failed > 0 {
-            writeln!(
-                f,
-                "\n\n{BAD}FAILED:{BAD:#} {} of {}.",
-                HumanCount(self.failed),
-                HumanCount(self.receipts)
-            )
-        } else if open.iter().any(|mark| self.counts.contains_key(mark)) {
-            writeln!(
-                f,
-                "\n\n{OPEN}No failures.{OPEN:#} Some signatures are absent or unchecked; --strict fails those."
-            )
-        } else {
-            writeln!(f, "\n\n{GOOD}No failures.{GOOD:#} What the receipts claim was not checked.")
+        if unproven.is_empty() {
+            return format!("{GOOD}No failures.{GOOD:#} What the receipts claim was not checked.");
         }
+        format!("{OPEN}No failures.{OPEN:#} Not all show who wrote them ({}).", unproven.join("; "))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.failed > 0 {
+            writeln!(f)?;
+        }
+        writeln!(f, "{}", counted(self.receipts, "receipt"))?;
+        let mut counts = self.counts.clone();
+        counts.sort_by_key(|(mark, _)| mark.place());
+        for topic in TOPICS {
+            let mut line = Vec::new();
+            for (mark, count) in &counts {
+                let (its_topic, name) = mark.words();
+                if its_topic == topic {
+                    line.push(format!("{} {name}", HumanCount(*count)));
+                }
+            }
+            if !line.is_empty() {
+                writeln!(f, "  {topic:<14} {}", line.join(", "))?;
+            }
+        }
+        writeln!(f, "\n{}", self.conclusion())
     }
 }
