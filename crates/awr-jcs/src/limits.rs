@@ -12,6 +12,10 @@ pub struct Limits {
 impl Limits {
     /// The ceiling on `max_depth`, which keeps parsing and writing within any thread's stack.
     pub const DEEPEST: usize = 512;
+
+    /// The default depth, and two million values. A parsed value takes about 36 bytes, where its
+    /// text may take two, so a limit on the text's length alone does little to bound memory.
+    pub const UNTRUSTED: Self = Self { max_depth: 128, max_values: 2_000_000 };
 }
 
 impl Default for Limits {

@@ -6,7 +6,7 @@ use awr_digest::{ContentCheck, Digest};
 use awr_jcs::{Array, Value};
 
 use crate::attempt::Attempt;
-use crate::public_key::base64url;
+use crate::base64::base64url;
 use crate::{
     ALGORITHM, CryptoState, ENCODING, Error, Integrity, KeyResolver, SignatureReport,
     SignatureVerifier, Trust, TrustPolicy, TrustState, payload,

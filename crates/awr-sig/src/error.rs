@@ -5,6 +5,9 @@ use std::fmt;
 use awr_digest::ContentState;
 use awr_jcs::Printable;
 
+pub(crate) const OTHER_ALGORITHM: KeyError = KeyError::Malformed("not an Ed25519 key");
+pub(crate) const DAMAGED: KeyError = KeyError::Malformed("the key is damaged or cut off");
+
 /// Why a receipt could not be signed or checked.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -17,6 +20,8 @@ pub enum Error {
     StaleHash(ContentState),
     /// `integrity.signatures` is not an array.
     SignaturesNotAnArray,
+    /// The [`Signer`](crate::Signer) made no signature.
+    Signer(Box<dyn std::error::Error + Send + Sync>),
 }
 
 /// Why a key could not be loaded. It never holds any of the key's text.
@@ -35,7 +40,7 @@ pub enum KeyError {
     Private,
     /// A public key was given where a private one belongs.
     Public,
-    /// The text holds no private key in PEM form.
+    /// The text holds no private key in a form that is known.
     NotPrivate,
     /// The private key is protected by a passphrase.
     Encrypted,
@@ -45,6 +50,8 @@ pub enum KeyError {
     NotOneKey(usize),
     /// This id has two different keys.
     Conflict(String),
+    /// Two sets that were joined each have another key for every other id.
+    TwoFallbacks,
     /// The key with this id, in a set, could not be loaded.
     InSet(String, Box<KeyError>),
 }
@@ -78,6 +85,7 @@ impl fmt::Display for Error {
                 state.as_str()
             ),
             Self::SignaturesNotAnArray => f.write_str("/integrity/signatures must be an array"),
+            Self::Signer(error) => write!(f, "cannot sign: {error}"),
         }
     }
 }
@@ -97,17 +105,38 @@ impl fmt::Display for KeyError {
             }
             Self::Private => f.write_str("this is a private key; give its public half"),
             Self::Public => f.write_str("this is a public key, and signing needs the private one"),
-            Self::NotPrivate => f.write_str("not a private key: expected PKCS#8 or OpenSSH PEM"),
+            Self::NotPrivate => {
+                f.write_str("not a private key: expected PKCS#8 or OpenSSH PEM, or a JWK")
+            }
             Self::Encrypted => f.write_str("the key is encrypted with a passphrase"),
             Self::NotAKeySet => f.write_str(r#"not a JWKS: expected {"keys": [...]}"#),
             Self::NotOneKey(count) => {
                 write!(f, "expected one key, and this JWKS has {count} usable Ed25519 keys")
             }
             Self::Conflict(name) => write!(f, "the key id \"{}\" has two different keys", id(name)),
+            Self::TwoFallbacks => f.write_str("two different keys are each to serve every key id"),
             Self::InSet(name, error) => write!(f, "key \"{}\": {error}", id(name)),
         }
     }
 }
 
-impl std::error::Error for Error {}
-impl std::error::Error for KeyError {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Digest(error) => Some(error),
+            Self::Key(error) => Some(error),
+            Self::Signer(error) => Some(&**error),
+            _ => None,
+        }
+    }
+}
+
+impl std::error::Error for KeyError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Json(error) => Some(error),
+            Self::InSet(_, error) => Some(&**error),
+            _ => None,
+        }
+    }
+}

@@ -8,7 +8,10 @@ use base64ct::{Base64UrlUnpadded, Encoding as _};
 use ed25519_dalek::{Signature, VerifyingKey};
 
 use crate::attempt::Attempt;
-use crate::{KeyError, jwk, pem};
+use crate::base64::base64url;
+use crate::error::KeyError;
+use crate::private_key::{self, Found, holds_private_key};
+use crate::{jwk, pem, pkcs8};
 
 /// An Ed25519 public key that is not of small order. It displays as base64url; clones are cheap.
 #[derive(Clone)]
@@ -47,22 +50,39 @@ impl PublicKey {
     pub fn parse(text: &str) -> Result<Self, KeyError> {
         let text = text.trim();
         // The bare forms come first: base64url can spell what the others are known by.
-        let hex = || base16ct::mixed::decode(text, &mut [0; 32]).ok()?.try_into().ok();
-        if let Some(bytes) = base64url(text).or_else(hex) {
+        if let Some(bytes) = base64url(text).or_else(|| hex(text)) {
             return Self::from_bytes(&bytes);
         }
         #[cfg(feature = "openssh")]
         if crate::openssh::is_public_key(text) {
-            return crate::openssh::public_key(text);
+            return Self::from_bytes(&crate::openssh::public_key(text)?);
         }
         if text.starts_with('{') {
-            jwk::only_key(text)
-        } else if text.contains("PRIVATE KEY-----") {
-            Err(KeyError::Private)
-        } else if text.contains("-----BEGIN") {
-            pem::public_key(text)
-        } else {
-            Err(KeyError::Unrecognized)
+            return Self::from_bytes(&jwk::only_public_key(jwk::parse(text)?.root())?);
+        }
+        if holds_private_key(text.as_bytes()) {
+            return Err(KeyError::Private);
+        }
+        match pem::Block::only(text, "PUBLIC KEY")? {
+            Some(block) => Self::from_bytes(&pkcs8::public_key(&block.bytes()?)?),
+            None if text.contains("-----BEGIN") => {
+                Err(KeyError::Malformed("the PEM holds no PUBLIC KEY"))
+            }
+            None => Err(KeyError::Unrecognized),
+        }
+    }
+
+    /// The public half of a private key, in any form that
+    /// [`SigningKey::read`](crate::SigningKey::read) knows, and its JWK's `kid` if it has one. An
+    /// OpenSSH key shows its public half even under a passphrase.
+    ///
+    /// # Errors
+    /// The bytes do not hold exactly one Ed25519 private key whose public half can be read.
+    pub fn of_private(bytes: &[u8]) -> Result<(Self, Option<String>), KeyError> {
+        match private_key::read(bytes)? {
+            Found::Key(key, id) => Ok((Self::new(key.verifying_key()), id)),
+            #[cfg(feature = "openssh")]
+            Found::OpenSsh(file) => Ok((Self::from_bytes(&file.public)?, None)),
         }
     }
 
@@ -84,7 +104,7 @@ impl PublicKey {
 
     /// The key as a JWK whose `kid` is `key_id`, on one line.
     pub fn to_jwk(&self, key_id: &str) -> String {
-        jwk::write(self, key_id)
+        jwk::write(&self.to_string(), key_id)
     }
 
     /// A JWKS of this one key, on one line.
@@ -94,13 +114,13 @@ impl PublicKey {
 
     /// The key as a PEM `PUBLIC KEY`, with a final line end.
     pub fn to_pem(&self) -> String {
-        pem::write_public(&self.0.key)
+        pkcs8::write_public(&self.0.key)
     }
 
     /// The key as an `ssh-ed25519` line, without a comment or a line end.
     #[cfg(feature = "openssh")]
     pub fn to_openssh(&self) -> String {
-        crate::openssh::write_public(self)
+        crate::openssh::write_public(self.as_bytes())
     }
 
     /// Whether `signature` is this key's signature of `message`, by the strict rules.
@@ -120,9 +140,8 @@ impl PublicKey {
     }
 }
 
-/// Exactly `N` bytes from canonical unpadded base64url.
-pub(crate) fn base64url<const N: usize>(text: &str) -> Option<[u8; N]> {
-    Base64UrlUnpadded::decode(text, &mut [0; N]).ok()?.try_into().ok()
+fn hex(text: &str) -> Option<[u8; 32]> {
+    base16ct::mixed::decode(text, &mut [0; 32]).ok()?.try_into().ok()
 }
 
 impl std::str::FromStr for PublicKey {

@@ -4,7 +4,7 @@ use awr_digest::{ContentCheck, ContentState, Digest, Encoding, Signatures};
 use awr_jcs::{Document, Value, quote};
 use base64ct::{Base64UrlUnpadded, Encoding as _};
 
-use crate::{ALGORITHM, Attests, ENCODING, Error, SigningKey, payload};
+use crate::{ALGORITHM, Attests, ENCODING, Error, Signer, payload};
 
 /// What a signature says beside its value. It protects all of it.
 #[derive(Debug, Clone, Copy)]
@@ -50,24 +50,25 @@ impl<'a> Header<'a> {
 /// A signature over the content hash `hash`, as an item for `integrity.signatures`.
 ///
 /// # Errors
-/// The header's signer has a number that hashing would refuse or round.
+/// The header's signer has a number that hashing would refuse or round, or `key` failed.
 pub fn signature(
     hash: &Digest,
-    key: &SigningKey,
+    key: &dyn Signer,
     header: &Header<'_>,
 ) -> Result<Document<'static>, Error> {
     let message = payload(hash, header.record("")?.root())?;
-    header.record(&Base64UrlUnpadded::encode_string(&key.sign(&message)))
+    let value = key.sign(&message).map_err(Error::Signer)?;
+    header.record(&Base64UrlUnpadded::encode_string(&value))
 }
 
 /// The receipt's text with one more signature, and with a content hash if it had none.
 /// Every other byte stays as it is.
 ///
 /// # Errors
-/// The receipt cannot be hashed exactly, or declares a hash that does not hold.
+/// The receipt cannot be hashed exactly, or declares a hash that does not hold, or `key` failed.
 pub fn sign(
     receipt: &Document<'_>,
-    key: &SigningKey,
+    key: &dyn Signer,
     header: &Header<'_>,
 ) -> Result<String, Error> {
     awr_digest::Error::unless_exact(receipt.root())?;

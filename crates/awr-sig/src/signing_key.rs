@@ -2,10 +2,14 @@
 
 use std::fmt;
 
-use ed25519_dalek::Signer as _;
 use zeroize::Zeroizing;
 
-use crate::{KeyError, PublicKey, pem};
+use crate::error::KeyError;
+use crate::hooks::HookError;
+use crate::pkcs8;
+use crate::private_key::{self, Found};
+use crate::public_key::PublicKey;
+use crate::signer::Signer;
 
 /// An Ed25519 secret key. It is zeroized when dropped, and `Debug` shows only its public half.
 #[derive(Clone)]
@@ -17,36 +21,48 @@ impl SigningKey {
         Self(ed25519_dalek::SigningKey::from_bytes(seed))
     }
 
-    /// Reads PKCS#8 PEM (v1 or v2) or, with the `openssh` feature, an OpenSSH private key. Text
-    /// around the key, and how its lines are broken, do not matter.
+    /// Reads PKCS#8 PEM (v1 or v2), a private JWK, a JWKS with one private key or, with the
+    /// `openssh` feature, an OpenSSH private key; or any of them in base64. Text around a PEM, and
+    /// how its lines are broken or escaped, do not matter.
     ///
     /// # Errors
     /// The text does not hold exactly one sound, unencrypted Ed25519 private key.
     pub fn parse(text: &str) -> Result<Self, KeyError> {
-        pem::private_key(text).map(Self).map_err(|error| match error {
-            KeyError::NotPrivate if is_public(text) => KeyError::Public,
-            error => error,
-        })
+        Self::read(text.as_bytes()).map(|(key, _)| key)
+    }
+
+    /// As [`SigningKey::parse`], and reads binary DER too. With the key comes its JWK's `kid`, if
+    /// it has one.
+    ///
+    /// # Errors
+    /// As [`SigningKey::parse`].
+    pub fn read(bytes: &[u8]) -> Result<(Self, Option<String>), KeyError> {
+        match private_key::read(bytes)? {
+            Found::Key(key, id) => Ok((Self(*key), id)),
+            #[cfg(feature = "openssh")]
+            Found::OpenSsh(file) => Ok((Self(file.private_key()?), None)),
+        }
     }
 
     /// The secret as PKCS#8 v1 PEM. OpenSSL 3.0 and Node.js refuse v2.
     pub fn to_pem(&self) -> Zeroizing<String> {
-        pem::write_private(&self.0)
+        pkcs8::write_private(&self.0)
     }
 
     /// The public half.
     pub fn public_key(&self) -> PublicKey {
         PublicKey::new(self.0.verifying_key())
     }
-
-    pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {
-        self.0.sign(message).to_bytes()
-    }
 }
 
-/// Bare hex or base64url could be either half, and so could a JWK.
-fn is_public(text: &str) -> bool {
-    ["PUBLIC KEY-----", "ssh-ed25519 ", r#""keys""#].iter().any(|mark| text.contains(mark))
+impl Signer for SigningKey {
+    fn public_key(&self) -> PublicKey {
+        Self::public_key(self)
+    }
+
+    fn sign(&self, message: &[u8]) -> Result<[u8; 64], HookError> {
+        Ok(ed25519_dalek::Signer::sign(&self.0, message).to_bytes())
+    }
 }
 
 impl fmt::Debug for SigningKey {

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use awr_digest::{Encoding, Signatures};
-use awr_sig::Header;
+use awr_sig::{Header, Signer};
 
 use crate::{
-    ContentState, Digest, Document, Issues, Receipt, Scope, SigningKey, TextError, Validation,
-    Verifier,
+    ContentState, Digest, Document, Issues, Receipt, Scope, TextError, Validation, Verifier,
 };
 
 /// The text of a valid receipt whose content hash holds: indented JSON, with a final line end.
@@ -72,8 +71,8 @@ impl Finished {
     /// Adds a signature.
     ///
     /// # Errors
-    /// The header is not valid in a receipt, as with a blank key id.
-    pub fn sign(self, key: &SigningKey, header: &Header<'_>) -> Result<Self, BuildError> {
+    /// The header is not valid in a receipt, as with a blank key id, or `key` failed.
+    pub fn sign(self, key: &dyn Signer, header: &Header<'_>) -> Result<Self, BuildError> {
         Self::check(awr_sig::sign(&Document::parse(self.text)?, key, header)?)
     }
 
@@ -128,4 +127,12 @@ impl fmt::Display for BuildError {
     }
 }
 
-impl std::error::Error for BuildError {}
+impl std::error::Error for BuildError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Text(error) => Some(error),
+            Self::Invalid(issues) => Some(issues),
+            Self::Integrity(error) => Some(error),
+        }
+    }
+}
