@@ -18,6 +18,8 @@ pub enum Error {
     RoundedInteger(String),
     /// The text is not a SHA-256 digest in this encoding.
     Malformed(Encoding),
+    /// An inclusion proof does not lead from its span to the committed root.
+    NotIncluded,
 }
 
 impl Error {
@@ -46,6 +48,7 @@ impl fmt::Display for Error {
                 "the integer at {} is beyond 2^53, so hashing would round it; write it as a string",
                 Printable::new(pointer).clip(200)
             ),
+            Self::NotIncluded => f.write_str("the proof does not hold"),
             Self::Malformed(encoding) => write!(f, "not a SHA-256 digest in {}", encoding.as_str()),
         }
     }

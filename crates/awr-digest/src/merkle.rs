@@ -28,15 +28,16 @@ impl Proof {
         }
     }
 
-    /// Whether `span` is one of the spans behind `commitment`.
+    /// Succeeds only if `span` is one of the spans behind `commitment`.
     ///
     /// # Errors
-    /// The span has a number that hashing would refuse or round, so no proof could vouch for it.
-    pub fn holds(&self, span: Value<'_>, commitment: &Commitment) -> Result<bool, Error> {
+    /// [`Error::NotIncluded`] if the proof does not hold. Or the span has a number that hashing
+    /// would refuse or round, so that no proof could vouch for it.
+    pub fn verify(&self, span: Value<'_>, commitment: &Commitment) -> Result<(), Error> {
         Error::unless_exact(span)?;
         let root = climb(leaf(span)?, self.leaf_index, self.leaf_count, &self.audit_path);
         let counted = commitment.leaf_count.is_none_or(|count| count == self.leaf_count);
-        Ok(counted && root == Some(commitment.root))
+        if counted && root == Some(commitment.root) { Ok(()) } else { Err(Error::NotIncluded) }
     }
 }
 

@@ -5,9 +5,6 @@ use awr_jcs::Value;
 use crate::merkle::{leaf, root};
 use crate::{Digest, Encoding, Error, Proof};
 
-/// From this many leaves on, unused room is whole pages, which cost no memory until written.
-const LARGE: usize = 4096;
-
 /// The spans of one trace so far, at 32 bytes each. Their order does not matter; repeats count.
 #[derive(Debug, Clone, Default)]
 pub struct Trace {
@@ -36,12 +33,8 @@ impl Trace {
     pub fn add_rounding(&mut self, span: Value<'_>) -> Result<(), Error> {
         let count = self.leaves.len();
         if count == self.leaves.capacity() {
-            // Doubling would leave outgrown copies as large as the whole. If this fails, `push` does.
-            let _ = self.leaves.try_reserve_exact(if count < LARGE {
-                count / 4 + 1
-            } else {
-                count * 15
-            });
+            // Doubling could leave half of the memory unused, in each of very many traces.
+            self.leaves.reserve_exact(count / 4 + 1);
         }
         self.leaves.push(leaf(span)?);
         Ok(())
@@ -122,6 +115,7 @@ impl Commitment {
     }
 
     /// Whether the root, and the count if stated, are those of `tree`.
+    #[must_use]
     pub fn holds(&self, tree: &Tree) -> bool {
         self.root == tree.root && self.leaf_count.is_none_or(|count| count == tree.leaf_count())
     }

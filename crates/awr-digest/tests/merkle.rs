@@ -48,7 +48,7 @@ proptest! {
             let sibling = |(height, level): (usize, &Vec<_>)| level.get((index >> height) ^ 1).copied();
             let path: Vec<_> = levels.iter().enumerate().filter_map(sibling).collect();
             prop_assert_eq!(&proof.audit_path, &path);
-            prop_assert!(proof.holds(span(number).root(), &tree.commitment())?);
+            proof.verify(span(number).root(), &tree.commitment())?;
         }
     }
 
@@ -76,10 +76,11 @@ proptest! {
         for change in changes {
             let mut proof = sound.clone();
             change(&mut proof);
-            prop_assert!(!proof.holds(span.root(), &tree.commitment())?, "{proof:?}");
+            let refusal = proof.verify(span.root(), &tree.commitment());
+            prop_assert!(matches!(refusal, Err(awr_digest::Error::NotIncluded)), "{proof:?}");
         }
         let stranger = self::span(count);
-        prop_assert!(!sound.holds(stranger.root(), &tree.commitment())?);
+        prop_assert!(sound.verify(stranger.root(), &tree.commitment()).is_err());
         prop_assert_eq!(tree.prove(stranger.root())?, None);
     }
 }

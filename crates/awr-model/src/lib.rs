@@ -3,11 +3,13 @@
 pub mod archive;
 mod build;
 pub mod changes;
+pub mod edit;
 mod exit;
 mod json;
 pub mod marks;
 pub mod receipt;
 pub mod revision;
+pub mod spans;
 mod standing;
 mod text;
 mod validated;

@@ -124,6 +124,7 @@ impl PublicKey {
     }
 
     /// Whether `signature` is this key's signature of `message`, by the strict rules.
+    #[must_use]
     pub fn verifies(&self, message: &[u8], signature: &[u8; 64]) -> bool {
         Attempt::verdicts([self.attempt(message, signature)].iter()) == [true]
     }

@@ -1,13 +1,12 @@
 //! Where a key's text comes from. It is zeroized after use, and no error repeats it.
 
-use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use awr_model::sig::KeyError;
-use awr_model::{Document, PublicKey, SigningKey, TextError, Value};
+use awr_model::PublicKey;
+use awr_model::sig::{self, KeyError};
 use zeroize::Zeroizing;
 
 use crate::exit::{Exit, Failure};
@@ -35,7 +34,7 @@ impl<'a> Source<'a> {
     }
 
     /// The key's text.
-    pub fn read(self) -> Result<Zeroizing<String>, Failure> {
+    pub fn read(self) -> Result<Zeroizing<Vec<u8>>, Failure> {
         let bytes = match self {
             Self::File(path) => read_start(path).map_err(|error| match error.kind() {
                 ErrorKind::NotFound | ErrorKind::InvalidFilename => self.missing("no such file"),
@@ -49,33 +48,38 @@ impl<'a> Source<'a> {
         if bytes.len() > MAX_KEY_BYTES {
             return Err(self.unusable("it is too large to be a key"));
         }
-        match text(&bytes) {
-            Ok(text) if text.trim().is_empty() => Err(self.unusable("it is empty")),
-            Ok(text) => Ok(text),
-            Err(_) if bytes.starts_with(&[0x30]) && is_private_key(&bytes) => Err(self
-                .unusable("the key is binary DER")
-                .help("convert it with `openssl pkey -inform DER -in FILE -out key.pem`")),
-            Err(error) => Err(self.unusable(error)),
+        let bytes = as_utf8(&bytes);
+        if bytes.trim_ascii().is_empty() {
+            return Err(self.unusable("it is empty"));
         }
+        Ok(bytes)
     }
 
     /// The public half of the key here, be it public or private.
     pub fn public_half(self) -> Result<PublicKey, Failure> {
-        let text = self.read()?;
-        let key = match PublicKey::parse(&text) {
-            Err(KeyError::Private) => SigningKey::parse(&text).map(|key| key.public_key()),
-            public => public,
+        Ok(self.public_half_and_id()?.0)
+    }
+
+    /// The public half, and the id that the key signs under unless it is given another: a private
+    /// JWK's `kid`, or else the thumbprint.
+    pub fn public_half_and_id(self) -> Result<(PublicKey, String), Failure> {
+        let bytes = self.read()?;
+        let found = if sig::holds_private_key(&bytes) {
+            PublicKey::of_private(&bytes)
+        } else {
+            PublicKey::parse(&String::from_utf8_lossy(&bytes)).map(|key| (key, None))
         };
-        key.map_err(|error| self.refuse(error))
+        let (key, id) = found.map_err(|error| self.refuse(error))?;
+        let id = id.unwrap_or_else(|| key.thumbprint());
+        Ok((key, id))
     }
 
     /// For a key that was read, and cannot be loaded.
     pub fn refuse(self, error: KeyError) -> Failure {
         match error {
-            KeyError::Encrypted => self.unusable(error).help(
-                "give a decrypted key: `openssl pkey -in FILE` prints one, and \
-                 `ssh-keygen -p -N '' -f COPY` removes the passphrase from a copy",
-            ),
+            KeyError::Encrypted => self
+                .unusable(error)
+                .help("give a decrypted key: `openssl pkey -in FILE` prints one"),
             KeyError::NotPrivate => self.unusable(error).help("`awr keygen --out FILE` makes one"),
             // The parser's message may quote the text.
             KeyError::Json(_) => self.unusable("it starts as a JWK, and is not valid JSON"),
@@ -121,32 +125,20 @@ fn read_start(path: &Path) -> std::io::Result<Zeroizing<Vec<u8>>> {
     Ok(bytes)
 }
 
-fn text(bytes: &[u8]) -> Result<Zeroizing<String>, TextError> {
-    awr_model::decode(bytes).map(Cow::into_owned).map(Zeroizing::new)
+/// Text as UTF-8 without a byte-order mark. What is no text, such as DER, stays as it is.
+fn as_utf8(bytes: &[u8]) -> Zeroizing<Vec<u8>> {
+    match awr_model::decode(bytes) {
+        Ok(text) => Zeroizing::new(text.into_owned().into_bytes()),
+        Err(_) => Zeroizing::new(bytes.to_vec()),
+    }
 }
 
-/// Whether the file holds a private key of any algorithm, as PEM, DER, a JWK or a JWKS.
+/// Whether the file holds a private key of any algorithm, in any form.
 pub fn holds_private_key(path: &Path) -> std::io::Result<bool> {
     Ok(is_private_key(&read_start(path)?))
 }
 
 /// As [`holds_private_key`], for a file that is already read.
 pub fn is_private_key(bytes: &[u8]) -> bool {
-    let has_pem = |text: &str| text.contains("PRIVATE KEY-----");
-    let Ok(text) = text(bytes) else {
-        // DER is a sequence that opens with the version 0 or 1.
-        let version = |bytes: &[u8]| matches!(bytes, [2, 1, 0 | 1]);
-        return (bytes.starts_with(&[0x30]) && bytes.windows(3).take(5).any(version))
-            || has_pem(&Zeroizing::new(String::from_utf8_lossy(bytes).into_owned()));
-    };
-    // Deep inside its JSON, which may be too long to parse here, a receipt may quote those words.
-    let Ok(json) = Document::parse(&**text) else {
-        return has_pem(&text) && !text.trim_start().starts_with('{');
-    };
-    let is_jwk = |it: Value<'_>| it.get("kty").is_some() && it.get("d").is_some();
-    let root = json.root();
-    let members = root.as_object().into_iter().flat_map(|object| object.iter());
-    is_jwk(root)
-        || root.items("keys").any(is_jwk)
-        || members.filter_map(|(_, member)| member.as_str()).any(has_pem)
+    sig::holds_private_key(&as_utf8(bytes))
 }

@@ -26,7 +26,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let bytes = files::read(&args.file).map_err(|error| Failure::invalid(&name, error))?;
     let refuse =
         |error: TextError| faults::refuse(&name, &bytes, &error.into(), "has no canonical form");
-    let limits = Limits { max_depth: Limits::DEEPEST, ..Limits::default() };
+    let limits = Limits { max_depth: Limits::DEEPEST, ..Limits::UNTRUSTED };
     let document = Document::parse_with(awr_model::decode(&bytes).map_err(refuse)?, limits)
         .map_err(|error| refuse(TextError::Json(error)))?;
     let canonical = document.root().canonical().map_err(|error| refuse(TextError::Json(error)))?;

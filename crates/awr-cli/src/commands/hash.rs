@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use awr_model::digest::{self, Encoding, Signatures};
-use awr_model::{ContentState, Verifier};
+use awr_model::Verifier;
+use awr_model::digest::Encoding;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Destination, Edited, Loaded};
+use crate::output::{self, Destination, Loaded};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,7 +37,9 @@ fn encoding() -> impl TypedValueParser<Value = Encoding> {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if args.attach || args.rehash || args.destination.is_given() {
-        return args.destination.edit(&args.file, Verifier::new(), |receipt| args.attach(receipt));
+        args.destination
+            .edit(&args.file, |receipt| receipt.rehash(args.rehash).attach_hash(args.encoding))?;
+        return Ok(Exit::Success);
     }
     let receipt = Loaded::read(&args.file, Verifier::new())?;
     let content = &receipt.integrity.content;
@@ -46,19 +48,4 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         output::note(format_args!("{} declares another hash: it was altered", receipt.name));
     }
     Ok(Exit::Success)
-}
-
-impl Args {
-    fn attach(&self, receipt: &Loaded) -> Result<Edited, Failure> {
-        let (text, encoding) = (receipt.document.text(), self.encoding);
-        match (receipt.integrity.content.state, encoding) {
-            (ContentState::Verified, None) => Ok(text.into()),
-            // A signature covers the hash, however it is spelled.
-            (ContentState::Verified, Some(encoding)) => {
-                let respelled = digest::attach(&receipt.document, encoding, Signatures::Keep);
-                Ok(respelled.map_err(|error| Failure::invalid(&receipt.name, error))?.into())
-            }
-            _ => receipt.rehashed(text, encoding.unwrap_or(receipt.encoding()), self.rehash),
-        }
-    }
 }

@@ -12,7 +12,7 @@ use crate::secret::Source;
 // A PEM key pasted by mistake starts with a hyphen, and clap would repeat what it refuses.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A private key (PKCS#8, OpenSSH) or a public one (JWK, JWKS, PEM, OpenSSH)
+    /// A private key (PKCS#8, OpenSSH, JWK) or a public one (JWK, JWKS, PEM, OpenSSH)
     #[arg(value_name = "FILE", allow_hyphen_values = true, required_unless_present = "key_env")]
     file: Option<PathBuf>,
 
@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[arg(long, short, value_enum, default_value_t = Format::Jwks)]
     format: Format,
 
-    /// The kid of a JWK or JWKS [default: the RFC 7638 thumbprint]
+    /// The kid of a JWK or JWKS [default: a private JWK's own, or the RFC 7638 thumbprint]
     #[arg(long, value_name = "KID", allow_hyphen_values = true, value_parser = parse_id)]
     key_id: Option<String>,
 }
@@ -42,8 +42,8 @@ enum Format {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let source = Source::of(args.file.as_deref(), args.key_env.as_deref());
-    let key = source.expect("clap requires one").public_half()?;
-    let key_id = args.key_id.unwrap_or_else(|| key.thumbprint());
+    let (key, own_id) = source.expect("clap requires one").public_half_and_id()?;
+    let key_id = args.key_id.unwrap_or(own_id);
     let text = match args.format {
         Format::Jwks => key.to_jwks(&key_id),
         Format::Jwk => key.to_jwk(&key_id),

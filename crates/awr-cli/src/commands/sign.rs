@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use awr_model::receipt::{Actor, ActorId};
-use awr_model::schema::shown;
-use awr_model::sig::{self, Attests, Header};
-use awr_model::{CryptoState, Document, Timestamp, Value, Verifier};
+use awr_model::sig::{Attests, Header};
+use awr_model::{Document, Timestamp};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::new;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Destination, Edited, Loaded};
-use crate::secret::{Identity, Secret};
+use crate::output::{self, Destination};
+use crate::secret::Secret;
+use crate::terminal::path_text;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -54,57 +55,25 @@ fn time(text: &str) -> Result<String, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let identity = args.secret.require()?;
-    let verifier = Verifier::new().keys(identity.key.public_key());
-    args.destination.edit(&args.file, verifier, |receipt| args.sign(receipt, &identity))
-}
-
-impl Args {
-    fn sign(&self, receipt: &Loaded, identity: &Identity) -> Result<Edited, Failure> {
-        receipt.intact_unless(self.rehash)?;
-        let mut edited = Edited::from(receipt.document.text());
-        if receipt.integrity.content.state.is_failure() {
-            edited = receipt.rehashed(&edited.text, receipt.encoding(), self.rehash)?;
-        } else if self.is_signed(receipt, &identity.key_id)? {
-            output::note(format_args!("{} already has this signature", receipt.name));
-            return Ok(edited);
-        }
-        let signed_at = self.signed_at.clone().unwrap_or_else(output::now);
-        let signed = || {
-            let signer = self.signer.clone().map(|signer| output::document(&Actor::from(signer)));
-            let header = Header {
-                key_id: &identity.key_id,
-                signer: signer.as_ref().map(Document::root),
-                signed_at: Some(&signed_at),
-                attests: self.attests,
-            };
-            sig::sign(&Document::parse(&edited.text)?, &identity.key, &header)
-        };
-        edited.text = signed().map_err(|error| Failure::invalid(&receipt.name, error))?;
-        Ok(edited)
+    let signer = args.signer.map(|signer| output::document(&Actor::from(signer)));
+    let header = Header {
+        key_id: &identity.key_id,
+        signer: signer.as_ref().map(Document::root),
+        signed_at: args.signed_at.as_deref(),
+        attests: args.attests,
+    };
+    let mut placeholders = Vec::new();
+    let edited = args.destination.edit(&args.file, |receipt| {
+        placeholders = new::placeholders(receipt.root());
+        receipt.rehash(args.rehash).sign(&identity.key, &header, output::now())
+    })?;
+    if !edited.already.is_empty() {
+        output::note(format_args!("{} already has this signature", path_text(&args.file)));
+    } else if !placeholders.is_empty() {
+        output::note(format_args!(
+            "the placeholders of `awr new` were signed, at {}; fill them in before you sign",
+            placeholders.join(", ")
+        ));
     }
-
-    /// Whether this key has said the same already, so that a repeated step changes nothing.
-    fn is_signed(&self, receipt: &Loaded, key_id: &str) -> Result<bool, Failure> {
-        let signatures = receipt.root().get("integrity").into_iter();
-        let signatures = signatures.flat_map(|integrity| integrity.items("signatures"));
-        let mut found = false;
-        for (signature, report) in signatures.zip(&receipt.integrity.signatures) {
-            if report.key_id == key_id && report.cryptographic_state != CryptoState::Verified {
-                // No key set could verify both.
-                let (name, id) = (&receipt.name, shown(key_id));
-                let why =
-                    format!("{name} has a signature under the id {id} that is not this key's");
-                return Err(Failure::new(Exit::Integrity, why).help("choose another --key-id"));
-            }
-            found |=
-                report.key_id == key_id && report.attests == self.attests && self.is(signature);
-        }
-        Ok(found)
-    }
-
-    fn is(&self, signature: Value<'_>) -> bool {
-        let signer = signature.get("signer").and_then(ActorId::of);
-        signer == self.signer
-            && self.signed_at.as_deref().is_none_or(|at| signature.str("signed_at") == Some(at))
-    }
+    Ok(Exit::Success)
 }

@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use awr_model::digest::{self, Encoding, Signatures};
+use awr_model::edit::{Edit, EditError, Edited};
 use awr_model::schema::shown;
-use awr_model::{Document, Integrity, Validation, Value, Verifier};
+use awr_model::{ContentState, Document, Integrity, Scope, Value, Verifier, Version};
 
 use crate::exit::{Exit, Failure};
 use crate::faults;
-use crate::terminal::{self, Layout, counted, path_text};
+use crate::terminal::{self, Layout, path_text};
 use crate::{files, output};
 
 /// A valid receipt from a file.
@@ -25,7 +25,7 @@ impl Loaded {
     pub(crate) fn read(path: &Path, verifier: Verifier) -> Result<Self, Failure> {
         let name = path_text(path);
         let bytes = files::read(path).map_err(|error| Failure::invalid(&name, error))?;
-        let verification = verifier.scope(awr_model::Scope::All).verify(&bytes);
+        let verification = verifier.scope(Scope::All).verify(&bytes);
         match (verification.valid(), verification.document(), verification.integrity()) {
             (Some(_), Some(document), Some(integrity)) => Ok(Self {
                 name,
@@ -40,61 +40,10 @@ impl Loaded {
         self.document.root()
     }
 
-    /// The encoding of the declared hash, which a new one keeps.
-    pub(crate) fn encoding(&self) -> Encoding {
-        let declared = self.integrity.content.declared.as_ref();
-        declared.and_then(digest::Declared::known_encoding).unwrap_or_default()
-    }
-
     /// Refuses a receipt that changed after it was hashed.
     pub(crate) fn intact(&self) -> Result<(), Failure> {
         let state = self.integrity.content.state;
-        if !state.is_failure() {
-            return Ok(());
-        }
-        let (name, state) = (&self.name, state.as_str());
-        let why = format!("{name} does not match its declared hash ({state}): it was altered");
-        Err(Failure::new(Exit::Integrity, why))
-    }
-
-    /// As [`Self::intact`], unless the user said `--rehash`.
-    pub(crate) fn intact_unless(&self, rehash: bool) -> Result<(), Failure> {
-        let help = "if the change is yours, --rehash replaces the hash and drops every signature";
-        if rehash { Ok(()) } else { self.intact().map_err(|failure| failure.help(help)) }
-    }
-
-    /// `text`, this receipt's new content, with a new hash. That voids every signature, so a signed
-    /// receipt is refused unless the user said `--rehash`.
-    pub(crate) fn rehashed(
-        &self,
-        text: &str,
-        encoding: Encoding,
-        rehash: bool,
-    ) -> Result<Edited, Failure> {
-        let signatures = &self.integrity.signatures;
-        if !rehash && !signatures.is_empty() {
-            let (name, count) = (&self.name, counted(signatures.len(), "signature"));
-            let why = format!("a new hash would void the {count} of {name}");
-            return Err(Failure::new(Exit::Integrity, why)
-                .help("--rehash goes ahead and drops every signature; sign it again afterwards"));
-        }
-        let text = Document::parse(text)
-            .map_err(digest::Error::from)
-            .and_then(|document| digest::attach(&document, encoding, Signatures::Drop))
-            .map_err(|error| Failure::invalid(&self.name, error))?;
-        Ok(Edited { text, dropped: signatures.iter().map(|it| it.key_id.clone()).collect() })
-    }
-}
-
-/// A receipt's new text, and the key ids of the signatures that it lost.
-pub(crate) struct Edited {
-    pub(crate) text: String,
-    dropped: Vec<String>,
-}
-
-impl<Text: Into<String>> From<Text> for Edited {
-    fn from(text: Text) -> Self {
-        Self { text: text.into(), dropped: Vec::new() }
+        if state.is_failure() { Err(altered(&self.name, state)) } else { Ok(()) }
     }
 }
 
@@ -120,27 +69,20 @@ impl Destination {
         output::spare_inputs(self.output.as_deref(), inputs)
     }
 
-    /// Reads the receipt at `path`, and writes what `change` makes of it, if that is valid too.
+    /// Reads the receipt at `path`, and writes what `change` makes of it.
     pub(crate) fn edit(
         &self,
         path: &Path,
-        verifier: Verifier,
-        change: impl FnOnce(&Loaded) -> Result<Edited, Failure>,
-    ) -> Result<Exit, Failure> {
+        change: impl FnOnce(Edit) -> Result<Edited, EditError>,
+    ) -> Result<Edited, Failure> {
         if self.in_place && (files::is_stdin(path) || (path.exists() && !path.is_file())) {
             return Err(Failure::new(Exit::Usage, "--in-place needs a regular file"));
         }
-        let _turn = self.in_place.then(|| take_turn(path));
-        let receipt = Loaded::read(path, verifier)?;
-        let edited = change(&receipt)?;
-        let why = match Verifier::new().verify(edited.text.as_bytes()).validation() {
-            Validation::Valid(_) => None,
-            Validation::Invalid(issues) => issues.listed().first().map(ToString::to_string),
-            Validation::Unreadable(error) => Some(error.to_string()),
-        };
-        if let Some(why) = why {
-            return Err(Failure::invalid("the result would be invalid", why));
-        }
+        let _lock = self.in_place.then(|| lock(path));
+        let name = path_text(path);
+        let bytes = files::read(path).map_err(|error| Failure::invalid(&name, error))?;
+        let edited = Edit::open(&bytes).and_then(change);
+        let edited = edited.map_err(|error| failure(&name, &bytes, error))?;
         let target = if self.in_place { Some(path) } else { self.output.as_deref() };
         match target.filter(|target| target.is_file() && super::spare::is_same(target, path)) {
             Some(own) => output::replace(own, &edited.text)?,
@@ -149,13 +91,48 @@ impl Destination {
         for key_id in &edited.dropped {
             output::note(format_args!("dropped the signature by key {}", shown(key_id)));
         }
-        Ok(Exit::Success)
+        Ok(edited)
     }
+}
+
+/// The exit code and the next step for a refused change to the file `name`.
+fn failure(name: &str, bytes: &[u8], error: EditError) -> Failure {
+    let refusal = Failure::new(Exit::Integrity, format_args!("{name}: {error}"));
+    match error {
+        EditError::Unreadable(_) | EditError::Invalid(_) => {
+            let verification = Verifier::new().scope(Scope::All).verify(bytes);
+            faults::refuse(name, bytes, &verification, "is not a valid receipt")
+        }
+        EditError::Altered(state) => altered(name, state)
+            .help("if the change is yours, --rehash replaces the hash and drops every signature"),
+        EditError::VoidsSignatures(_) => {
+            refusal.help("--rehash goes ahead and drops every signature; sign it again afterwards")
+        }
+        EditError::KeyIdTaken(_) => refusal.help("choose another --key-id"),
+        EditError::OtherSpans(_) => refusal
+            .help("if these are the right ones, remove that item of /lineage/trace_commitments"),
+        EditError::Integrity(awr_model::sig::Error::Signer(_)) => Failure::new(Exit::Usage, error),
+        EditError::NeedsV0_3 => Failure::invalid(name, error)
+            .help(format_args!("set its schema_version to \"{}\"", Version::V0_3.as_str())),
+        EditError::Spans(error) => crate::spans::failure(error),
+        EditError::NoTraceId => Failure::new(Exit::Usage, error).help("name it with --trace-id"),
+        EditError::TooManyTraces(_) => {
+            Failure::new(Exit::Invalid, error).help("choose one with --trace-id")
+        }
+        EditError::NoSpans => Failure::new(Exit::Invalid, error),
+        _ => Failure::invalid(name, error),
+    }
+}
+
+fn altered(name: &str, state: ContentState) -> Failure {
+    let state = state.as_str();
+    let why = format!("{name} does not match its declared hash ({state}): it was altered");
+    Failure::new(Exit::Integrity, why)
 }
 
 /// Waits for other edits of this file, so that of two signers at once neither is lost. The lock is
 /// on the folder, since the file is replaced; not every system has such locks.
-fn take_turn(path: &Path) -> Option<File> {
+fn lock(path: &Path) -> Option<File> {
     let folder = File::open(path.canonicalize().ok()?.parent()?).ok()?;
     folder.lock().ok().map(|()| folder)
 }

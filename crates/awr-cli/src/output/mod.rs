@@ -12,9 +12,9 @@ use awr_model::jcs::Printable;
 use tempfile::NamedTempFile;
 
 use crate::exit::{Exit, Failure};
-use crate::secret;
 use crate::terminal::{self, NOTE, path_text};
-pub(crate) use edit::{Destination, Edited, Loaded, document, now};
+use crate::{files, secret};
+pub(crate) use edit::{Destination, Loaded, document, now};
 pub(crate) use spare::spare_inputs;
 
 /// As many links as Linux follows.
@@ -77,6 +77,8 @@ fn replaceable(path: &Path) -> Result<Option<Metadata>, Failure> {
     };
     if old.is_dir() {
         Err(refused(path, "it is a folder"))
+    } else if files::is_named_compressed(path) {
+        Err(refused(path, "it is compressed, and the output is not"))
     } else if old.is_file() && secret::holds_private_key(path).map_err(|e| unwritable(path, e))? {
         Err(refused(path, "it holds a private key"))
     } else {

@@ -1,21 +1,23 @@
 //! Who signs: a key from a file or the environment, and its id.
 
 mod defaults;
+mod key;
+mod ssh_agent;
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use awr_model::SigningKey;
 use awr_model::receipt::parse_id;
 
 use crate::exit::{Exit, Failure};
 pub(crate) use awr_verify::key_source::{Source, holds_private_key};
+use key::Key;
 
 /// The options that name a signing key.
 // A PEM key pasted by mistake starts with a hyphen, and clap would repeat what it refuses.
 #[derive(clap::Args)]
 pub(crate) struct Secret {
-    /// The file of the private key: PKCS#8 or OpenSSH
+    /// The file of the private key (PKCS#8, OpenSSH, JWK), or of an OpenSSH public key that ssh-agent holds
     #[arg(long, value_name = "FILE", group = "signing-key", allow_hyphen_values = true)]
     key: Option<PathBuf>,
 
@@ -23,7 +25,7 @@ pub(crate) struct Secret {
     #[arg(long, value_name = "NAME", group = "signing-key", allow_hyphen_values = true)]
     key_env: Option<OsString>,
 
-    /// The id by which verifiers find the public key [default: its RFC 7638 thumbprint]
+    /// The id by which verifiers find the public key [default: its JWK's kid, or its RFC 7638 thumbprint]
     #[arg(long, value_name = "KID", requires = "signing-key")]
     #[arg(allow_hyphen_values = true, value_parser = parse_id)]
     key_id: Option<String>,
@@ -31,7 +33,7 @@ pub(crate) struct Secret {
 
 /// A signing key, and the id that it signs under.
 pub(crate) struct Identity {
-    pub(crate) key: SigningKey,
+    pub(crate) key: Key,
     pub(crate) key_id: String,
 }
 
@@ -41,8 +43,9 @@ impl Secret {
         let Some(source) = Source::of(self.key.as_deref(), self.variable()) else {
             return Ok(None);
         };
-        let key = SigningKey::parse(&source.read()?).map_err(|error| source.refuse(error))?;
-        let key_id = self.key_id.clone().unwrap_or_else(|| key.public_key().thumbprint());
+        let (key, own_id) = Key::load(source)?;
+        let key_id =
+            self.key_id.clone().or(own_id).unwrap_or_else(|| key.public_key().thumbprint());
         Ok(Some(Identity { key, key_id }))
     }
 

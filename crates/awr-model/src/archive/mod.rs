@@ -16,9 +16,11 @@
 //! ```
 
 mod boundary;
+mod decompress;
 mod reader;
 mod transcode;
 
 pub use boundary::Boundary;
+pub use decompress::{decompress, is_compressed};
 pub use reader::{Framing, Place, Reader, Record};
 pub use transcode::Transcoder;

@@ -2,6 +2,7 @@
 
 mod job;
 mod ordered;
+mod passed_over;
 mod progress;
 mod source;
 
@@ -16,6 +17,7 @@ use awr_model::{Verification, Verifier};
 
 use crate::terminal::path_text;
 use job::Job;
+pub use passed_over::PassedOver;
 pub use progress::Progress;
 use source::Source;
 
@@ -25,7 +27,7 @@ const MAX_JOBS: usize = 256;
 /// The arguments that name receipts.
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// A receipt, a JSON Lines file (.jsonl, .ndjson), a folder of either, or - for standard input
+    /// A receipt, a JSON Lines file (.jsonl, .ndjson), a folder of either, or - for standard input; gzip and zstd are read
     #[arg(value_name = "INPUT", required = true)]
     paths: Vec<PathBuf>,
 
@@ -55,14 +57,14 @@ impl Inputs {
     }
 
     /// Verifies every receipt and calls `each` on it, on any thread. `consume` gets the results in
-    /// input order, some at a time; its first error ends the run.
+    /// input order, some at a time; its first error ends the run. Returns what was not read.
     pub fn verify<T: Send>(
         &self,
         verifier: &Verifier,
         progress: &Progress,
         each: impl Fn(&Origin, &Verification<'_>) -> T + Sync,
         mut consume: impl FnMut(Vec<T>) -> io::Result<()> + Send,
-    ) -> io::Result<()> {
+    ) -> io::Result<PassedOver> {
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
         let mut source = Source::new(&self.paths, self.batch);
         ordered::run(
@@ -73,7 +75,8 @@ impl Inputs {
                 progress.advance(results.len(), bytes);
                 consume(results)
             },
-        )
+        )?;
+        Ok(source.passed_over)
     }
 
     /// A progress bar for these inputs, which shows only on a terminal.

@@ -1,5 +1,6 @@
 //! Walks the inputs in order, and hands out their receipts.
 
+use std::cmp::Ordering;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,15 +11,23 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Origin;
 use super::job::{Content, Job};
+use super::passed_over::PassedOver;
 use crate::files;
 
-/// A file to read, or why the thing at this path cannot be.
-type Found = (PathBuf, Option<io::Error>);
+/// What is at a path.
+enum Found {
+    /// A file to read.
+    File(PathBuf),
+    /// A file in a folder, whose name does not say that it holds receipts.
+    Other(PathBuf),
+    Unreadable(PathBuf, io::Error),
+}
 
 pub(super) struct Source<'a> {
     files: Box<dyn Iterator<Item = Found> + Send + 'a>,
     batch: bool,
     stream: Option<Stream>,
+    pub(super) passed_over: PassedOver,
 }
 
 struct Stream {
@@ -32,6 +41,7 @@ impl<'a> Source<'a> {
             files: Box::new(paths.iter().flat_map(|path| walk(path)).fuse()),
             batch,
             stream: None,
+            passed_over: PassedOver::default(),
         }
     }
 
@@ -59,19 +69,27 @@ impl<'a> Source<'a> {
     }
 
     /// Opens a file of many receipts; any other is one receipt.
-    fn start(&mut self, (path, error): Found) -> Option<(Origin, Content)> {
-        if error.is_none() && !self.batch && !holds_lines(&path) {
-            return Some((Origin::file(path), Content::File));
-        }
-        let framing = if self.batch { Framing::LinesOrArray } else { Framing::Lines };
-        match error.map_or_else(|| files::open(&path), Err) {
-            Ok(file) => {
-                self.stream =
-                    Some(Stream { path: path.into(), reader: Reader::new(file, framing) });
-                None
+    fn start(&mut self, found: Found) -> Option<(Origin, Content)> {
+        let (path, error) = match found {
+            Found::Other(path) => {
+                self.passed_over.add(path);
+                return None;
             }
-            Err(error) => Some((Origin::file(path), Content::Unreadable(TextError::Io(error)))),
-        }
+            Found::File(path) if !self.batch && !holds_lines(&path) => {
+                return Some((Origin::file(path), Content::File));
+            }
+            Found::File(path) => match files::open_decompressed(&path) {
+                Ok(file) => {
+                    let framing = if self.batch { Framing::LinesOrArray } else { Framing::Lines };
+                    let reader = Reader::new(file, framing);
+                    self.stream = Some(Stream { path: path.into(), reader });
+                    return None;
+                }
+                Err(error) => (path, error),
+            },
+            Found::Unreadable(path, error) => (path, error),
+        };
+        Some((Origin::file(path), Content::Unreadable(TextError::Io(error))))
     }
 }
 
@@ -80,39 +98,44 @@ pub(super) fn is_folder(path: &Path) -> bool {
 }
 
 pub(super) fn holds_lines(path: &Path) -> bool {
-    has_extension(path, &["jsonl", "ndjson"])
+    files::holds(path, &["jsonl", "ndjson"])
 }
 
 fn holds_receipts(path: &Path) -> bool {
-    has_extension(path, &["json"]) || holds_lines(path)
+    files::holds(path, &["json", "jsonl", "ndjson"])
 }
 
-fn has_extension(path: &Path, known: &[&str]) -> bool {
-    path.extension().is_some_and(|its| known.iter().any(|known| its.eq_ignore_ascii_case(known)))
-}
-
-/// The path itself, or a folder's receipt files in the order of their names.
+/// The path itself, or a folder's files in the order of their names.
 fn walk(path: &Path) -> Box<dyn Iterator<Item = Found> + Send> {
     if !is_folder(path) {
-        return Box::new([(path.to_owned(), None)].into_iter());
+        return Box::new([Found::File(path.to_owned())].into_iter());
     }
-    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
-    let (entries, folder) =
-        (WalkDir::new(path).follow_links(true).sort_by(by_name), path.to_owned());
-    Box::new(entries.into_iter().filter_map(move |entry| match entry {
-        Ok(entry) if entry.file_type().is_dir() || !holds_receipts(entry.path()) => None,
+    let folder = path.to_owned();
+    let entries = WalkDir::new(path).follow_links(true).sort_by(by_name).into_iter();
+    Box::new(entries.filter_map(move |entry| found_in(&folder, entry)))
+}
+
+fn by_name(one: &DirEntry, other: &DirEntry) -> Ordering {
+    one.path().as_os_str().cmp(other.path().as_os_str())
+}
+
+fn found_in(folder: &Path, entry: walkdir::Result<DirEntry>) -> Option<Found> {
+    match entry {
+        Ok(entry) if entry.file_type().is_dir() => None,
+        Ok(entry) if !holds_receipts(entry.path()) => Some(Found::Other(entry.into_path())),
+        Ok(entry) if entry.file_type().is_file() => Some(Found::File(entry.into_path())),
+        // Opening a named pipe could wait for ever.
         Ok(entry) => {
-            // Opening a named pipe could wait for ever.
-            let error =
-                (!entry.file_type().is_file()).then(|| io::Error::other("not a regular file"));
-            Some((entry.into_path(), error))
+            Some(Found::Unreadable(entry.into_path(), io::Error::other("not a regular file")))
         }
         Err(error) => {
-            let path = error.path().unwrap_or(&folder).to_owned();
+            let path = error.path().unwrap_or(folder).to_owned();
             // A loop leads only to files that are read anyway, and has no I/O error.
             let error = error.into_io_error()?;
-            let stray_link = error.kind() == io::ErrorKind::NotFound && !holds_receipts(&path);
-            (!stray_link).then_some((path, Some(error)))
+            if error.kind() == io::ErrorKind::NotFound && !holds_receipts(&path) {
+                return Some(Found::Other(path));
+            }
+            Some(Found::Unreadable(path, error))
         }
-    }))
+    }
 }

@@ -42,12 +42,15 @@ pub(super) fn run(args: &Args, verifier: &Verifier) -> Result<Exit, Failure> {
         }
     });
     drop(progress);
-    if let Err(error) = streamed {
-        return Failure::output(error).at_least(summary.exit());
+    match streamed {
+        Ok(passed_over) => summary.passed_over = passed_over,
+        Err(error) => return Failure::output(error).at_least(summary.exit()),
     }
     if summary.is_empty() {
-        return Err(Failure::new(Exit::Invalid, "no receipts found")
-            .help("a folder is searched for .json, .jsonl and .ndjson files"));
+        return Err(summary.passed_over.nothing_found());
+    }
+    if args.json && !args.quiet {
+        summary.passed_over.note();
     }
     if !args.json
         && !args.quiet

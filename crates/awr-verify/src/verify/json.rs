@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use awr_model::archive::Place;
+use awr_model::spans::TraceCheck;
 use awr_model::{Integrity, IntegrityReport, IssueList, Validation};
 use serde::Serialize;
 
 use super::Verdict;
-use super::traces::TraceCheck;
 use crate::inputs::Origin;
 
 #[derive(Serialize)]

@@ -5,20 +5,17 @@ mod json;
 mod rows;
 mod single;
 mod summary;
-mod traces;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use awr_model::digest::Trace;
+use awr_model::spans::{self, Collector, TraceCheck, TraceState, Traces};
 use awr_model::{KeySet, Scope, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;
 use crate::keys;
-use crate::spans::Traces;
-use traces::TraceCheck;
 
 const EXIT_CODES: &str = "\
 Exit codes (with many receipts, the first of these that any earned):
@@ -91,7 +88,7 @@ fn run(mut args: Args) -> Result<Exit, Failure> {
     let verifier = args.verifier()?;
     if !args.spans.is_empty() {
         // Other producers round large integers, and their commitments must still be checked.
-        args.traces = Some(Traces::read(&args.spans, Trace::add_rounding)?);
+        args.traces = Some(crate::spans::traces(&args.spans, Collector::rounding())?);
     }
     match args.inputs.single() {
         Some(path) => single::run(&args, &verifier, path),
@@ -114,14 +111,25 @@ impl Args {
 
     fn judge<'a>(&self, verification: &'a Verification<'a>) -> Verdict<'a> {
         let (given, receipt) = (self.traces.as_ref(), verification.valid());
-        let traces = receipt.map(|(receipt, _)| traces::check(receipt, given)).unwrap_or_default();
+        let traces = receipt.map(|(receipt, _)| spans::check(receipt, given)).unwrap_or_default();
         let spans_given = given.is_some();
         let exit = Exit::from(verification.exit_code(self.strict))
-            .min(traces::exit(&traces, self.strict && spans_given));
+            .min(trace_exit(&traces, self.strict && spans_given));
         Verdict { verification, traces, spans_given, exit }
     }
 
     fn shows(&self, verdict: &Verdict<'_>) -> bool {
         !self.quiet || verdict.exit != Exit::Success
+    }
+}
+
+/// What a receipt's trace commitments earn. With `required`, the spans must prove something.
+fn trace_exit(checks: &[TraceCheck<'_>], required: bool) -> Exit {
+    if checks.iter().any(|check| check.state.is_failure()) {
+        Exit::Integrity
+    } else if required && !checks.iter().any(|check| check.state == TraceState::Verified) {
+        Exit::Unmet
+    } else {
+        Exit::Success
     }
 }

@@ -5,13 +5,13 @@ use std::fmt;
 use anstyle::Style;
 use awr_model::schema::shown;
 use awr_model::sig::{Attests, ContentCheck};
+use awr_model::spans::{TraceCheck, TraceState};
 use awr_model::{
     Claims, ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState, Validation,
 };
 use indicatif::HumanCount;
 
 use super::Verdict;
-use super::traces::{TraceCheck, TraceState};
 use crate::terminal::{BAD, GOOD, OPEN, PLAIN, counted};
 
 pub(super) struct Row {

@@ -3,12 +3,13 @@
 use std::fmt;
 
 use awr_model::sig::Distrust;
+use awr_model::spans::TraceState;
 use awr_model::{ClaimLevel, ContentState, CryptoState, Standing, TrustState, Validation};
 use indicatif::HumanCount;
 
 use super::Verdict;
-use super::traces::TraceState;
 use crate::exit::Exit;
+use crate::inputs::PassedOver;
 use crate::terminal::{BAD, GOOD, OPEN, counted};
 
 /// One thing to count.
@@ -137,6 +138,7 @@ impl Marks {
 
 #[derive(Default)]
 pub(super) struct Summary {
+    pub(super) passed_over: PassedOver,
     receipts: u64,
     failed: u64,
     worst: Option<Exit>,
@@ -213,6 +215,9 @@ impl fmt::Display for Summary {
             if !line.is_empty() {
                 writeln!(f, "  {topic:<14} {}", line.join(", "))?;
             }
+        }
+        if !self.passed_over.is_empty() {
+            writeln!(f, "  {:<14} {}", "not read", self.passed_over)?;
         }
         writeln!(f, "\n{}", self.conclusion())
     }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use awr_model::digest::{self, Commitment, Encoding};
 use awr_model::schema::shown;
+use awr_model::spans::{self, Disclosure, ErrorKind};
 use awr_model::{Digest, Verifier};
 
-use super::disclosure;
 use crate::exit::{Exit, Failure};
+use crate::files;
 use crate::output::Loaded;
-use crate::spans;
 use crate::terminal::{self, GOOD, path_text};
 
 #[derive(clap::Args)]
@@ -31,43 +31,43 @@ fn root(text: &str) -> Result<Digest, digest::Error> {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let (name, file) = (path_text(&args.proof), disclosure::load(&args.proof)?);
-    let (span, proof) = disclosure::read(file.root()).map_err(|member| {
-        Failure::invalid(&name, format_args!("not a proof: \"{member}\" is missing or malformed"))
-    })?;
-    for (commitment, what) in args.commitments()? {
-        if proof.holds(span, &commitment).map_err(|error| Failure::invalid(&name, error))? {
-            let id = spans::span_id(span).map(|id| format!(" {}", shown(&id))).unwrap_or_default();
-            let text = format!("{GOOD}Included:{GOOD:#} the span{id} is in {what}\n");
-            return terminal::print(&text).map(|()| Exit::Success).map_err(Failure::output);
-        }
-    }
-    Err(Failure::new(Exit::Integrity, format_args!("the proof in {name} does not hold"))
-        .help("the span or its proof was altered, or it is from another trace"))
-}
-
-impl Args {
-    /// What the proof may be for, each with the words for it.
-    fn commitments(&self) -> Result<Vec<(Commitment, String)>, Failure> {
-        let Some(path) = &self.receipt else {
-            let bare = |root| (Commitment { root, leaf_count: None }, format!("the tree {root}."));
-            return Ok(self.root.into_iter().map(bare).collect());
-        };
+    let name = path_text(&args.proof);
+    let text = files::read_text(&args.proof).map_err(|error| Failure::invalid(&name, error))?;
+    let disclosure = Disclosure::parse(&text).map_err(|error| Failure::invalid(&name, error))?;
+    let place = if let Some(path) = &args.receipt {
         let receipt = Loaded::read(path, Verifier::new())?;
         receipt.intact()?;
-        let described = |(id, commitment)| {
-            let open = "Who signed that receipt was not checked; awr-verify does that.";
-            (
-                commitment,
-                format!("the trace {} that {} commits to.\n{open}", shown(id), receipt.name),
-            )
-        };
-        let all: Vec<_> = spans::commitments(receipt.root()).map(described).collect();
-        match all.is_empty() {
-            true => {
-                Err(Failure::new(Exit::Integrity, format!("{} commits to no trace", receipt.name)))
+        let trace = disclosure.verify_in(receipt.root()).map_err(|error| match error.kind() {
+            ErrorKind::NoCommitment => {
+                Failure::new(Exit::Integrity, format!("{} commits to no trace", receipt.name))
             }
-            false => Ok(all),
+            _ => failure(&name, &error),
+        })?;
+        format!(
+            "the trace {} that {} commits to.\n\
+             Who signed that receipt was not checked; awr-verify does that.",
+            shown(trace),
+            receipt.name
+        )
+    } else {
+        let root = args.root.expect("clap requires a receipt or a root");
+        let commitment = Commitment { root, leaf_count: None };
+        disclosure.verify(&commitment).map_err(|error| failure(&name, &error))?;
+        format!("the tree {root}.")
+    };
+    let id = spans::span_id(disclosure.span()).map(|id| format!(" {}", shown(&id)));
+    let text =
+        format!("{GOOD}Included:{GOOD:#} the span{} is in {place}\n", id.unwrap_or_default());
+    terminal::print(&text).map_err(Failure::output)?;
+    Ok(Exit::Success)
+}
+
+fn failure(name: &str, error: &spans::Error) -> Failure {
+    match error.kind() {
+        ErrorKind::Digest(digest::Error::NotIncluded) => {
+            Failure::new(Exit::Integrity, format_args!("the proof in {name} does not hold"))
+                .help("the span or its proof was altered, or it is from another trace")
         }
+        _ => Failure::invalid(name, error),
     }
 }

@@ -2,15 +2,12 @@
 
 mod check;
 mod commit;
-mod disclosure;
 mod prove;
 mod root;
 
 use std::path::PathBuf;
 
-use awr_model::digest::{Commitment, Tree};
 use awr_model::receipt::parse_id;
-use serde::Serialize;
 
 use crate::exit::{Exit, Failure};
 
@@ -42,32 +39,6 @@ struct Spans {
     /// Take only this trace; or, if the spans name none, call it this
     #[arg(long, value_name = "ID", value_parser = parse_id)]
     trace_id: Option<String>,
-}
-
-/// An item of `lineage.trace_commitments`.
-#[derive(Serialize)]
-struct Item<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace_id: Option<&'a str>,
-    algorithm: &'static str,
-    construction: &'static str,
-    root: String,
-    leaf_count: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    committed_at: Option<String>,
-}
-
-impl<'a> Item<'a> {
-    fn new(trace_id: Option<&'a str>, tree: &Tree) -> Self {
-        Self {
-            trace_id,
-            algorithm: "sha256",
-            construction: Commitment::CONSTRUCTION,
-            root: tree.root().to_string(),
-            leaf_count: tree.leaf_count(),
-            committed_at: None,
-        }
-    }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {

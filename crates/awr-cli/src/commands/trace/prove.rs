@@ -1,15 +1,15 @@
 //! `awr trace prove`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use awr_model::digest::Trace;
-use awr_model::schema::shown;
-use awr_model::{Document, Value};
+use awr_model::Document;
+use awr_model::jcs::Limits;
+use awr_model::spans::{Collector, Disclosure, Search};
 
-use super::{Spans, disclosure};
+use super::Spans;
 use crate::exit::{Exit, Failure};
-use crate::output;
-use crate::spans::{self, Traces, normal_id};
+use crate::terminal::path_text;
+use crate::{files, output, spans};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,45 +31,21 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     output::spare_inputs(args.output.as_deref(), args.spans.paths.iter().chain(&args.span))?;
-    let (span, traces) = match &args.span {
-        Some(path) => (disclosure::load(path)?, Traces::read(&args.spans.paths, Trace::add)?),
-        None => args.find(args.span_id.as_deref().unwrap_or_default())?,
+    let (paths, trace_id) = (&args.spans.paths, args.spans.trace_id.as_deref());
+    let disclosure = if let Some(path) = &args.span {
+        let span = read_span(path)?;
+        Disclosure::prove(span.root(), &spans::traces(paths, Collector::exact())?, trace_id)
+    } else {
+        let mut search = Search::new(args.span_id.as_deref().unwrap_or_default(), trace_id);
+        spans::read_each(paths, |file| search.read(file))?;
+        search.finish()
     };
-    let (span, own) = (span.root(), spans::trace_id(span.root()));
-    let traces = traces.select(args.spans.trace_id.as_deref().or(own.as_deref()))?;
-    let proof = traces[0].tree.prove(span).map_err(|error| Failure::invalid("the span", error))?;
-    let proof = proof.ok_or_else(|| Failure::new(Exit::Invalid, "the span is not in the trace"))?;
-    output::write(args.output.as_deref(), &disclosure::write(span, &proof))?;
+    output::write(args.output.as_deref(), &disclosure.map_err(spans::failure)?.to_string())?;
     Ok(Exit::Success)
 }
 
-impl Args {
-    /// Reads the traces, and keeps the one span that has this id.
-    fn find(&self, id: &str) -> Result<(Document<'static>, Traces), Failure> {
-        let (wanted, trace) = (normal_id(id), self.spans.trace_id.as_deref().map(normal_id));
-        let is_wanted = |span: Value<'_>| {
-            spans::span_id(span).is_some_and(|its| its == wanted)
-                && spans::trace_id(span).zip(trace.as_deref()).is_none_or(|(its, it)| its == it)
-        };
-        let (mut found, mut several) = (None, false);
-        let traces = Traces::read(&self.spans.paths, |trace, span| {
-            trace.add(span)?;
-            if is_wanted(span) {
-                let canonical = span.canonical()?;
-                let (first, _) =
-                    found.get_or_insert_with(|| (canonical.clone(), span.source().to_owned()));
-                several |= *first != canonical;
-            }
-            Ok(())
-        })?;
-        let id = shown(id);
-        match found {
-            Some((_, text)) if !several => {
-                Ok((Document::parse(text).expect("it was parsed before"), traces))
-            }
-            Some(_) => Err(Failure::new(Exit::Invalid, format!("several spans have the id {id}"))
-                .help("choose the trace with --trace-id, or give the span itself with --span")),
-            None => Err(Failure::new(Exit::Invalid, format!("no span has the id {id}"))),
-        }
-    }
+fn read_span(path: &Path) -> Result<Document<'static>, Failure> {
+    let name = path_text(path);
+    let text = files::read_text(path).map_err(|error| Failure::invalid(&name, error))?;
+    Document::parse_with(text, Limits::UNTRUSTED).map_err(|error| Failure::invalid(&name, error))
 }

@@ -1,12 +1,12 @@
 //! `awr trace root`.
 
-use awr_model::digest::Trace;
 use awr_model::jcs::Printable;
+use awr_model::spans::{Collector, CommitmentItem};
 
-use super::{Item, Spans};
+use super::Spans;
 use crate::exit::{Exit, Failure};
 use crate::output;
-use crate::spans::{Named, Traces};
+use crate::spans;
 use crate::terminal::{self, Layout};
 
 const LINES_AT_ONCE: usize = 512;
@@ -23,15 +23,23 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let wanted = args.spans.trace_id.as_deref();
-    let traces = Traces::read(&args.spans.paths, Trace::add)?;
-    let traces = traces.select(wanted)?;
-    let line = |Named { id, tree }: &Named| match id.as_deref().or(wanted) {
-        id if args.json => terminal::json(&Item::new(id, tree), Layout::OneLine),
-        Some(id) if traces.len() > 1 => format!("{}  {}\n", tree.root(), Printable::new(id)),
-        _ => format!("{}\n", tree.root()),
-    };
+    let traces = spans::traces(&args.spans.paths, Collector::exact())?;
+    let traces = traces.select(wanted).map_err(spans::failure)?;
     for some in traces.chunks(LINES_AT_ONCE) {
-        output::print(&some.iter().map(line).collect::<String>())?;
+        let mut text = String::new();
+        for trace in some {
+            let (id, tree) = (trace.id.as_deref().or(wanted), &trace.tree);
+            text += &match id {
+                _ if args.json => {
+                    terminal::json(&CommitmentItem::new(id, tree, None), Layout::OneLine)
+                }
+                Some(id) if traces.len() > 1 => {
+                    format!("{}  {}\n", tree.root(), Printable::new(id))
+                }
+                _ => format!("{}\n", tree.root()),
+            };
+        }
+        output::print(&text)?;
     }
     Ok(Exit::Success)
 }
