@@ -135,6 +135,8 @@ impl Args {
                 Ok(())
             },
         );
-        read.map_err(Failure::output).map(|()| found)
+        drop(progress);
+        read.map_err(Failure::output)?.note();
+        Ok(found)
     }
 }
