@@ -10,5 +10,6 @@ mod text;
 mod view;
 
 pub use html::STYLESHEET;
+pub use markdown::markdown_text;
 pub use summary::{Entry, Summary};
 pub use view::Report;

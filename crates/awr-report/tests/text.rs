@@ -190,3 +190,11 @@ fn citing_one_long_text_often_does_not_swell_the_page() {
     let html = report(&receipt).html();
     assert!(html.contains("40 skipped") && html.len() < 2 << 20, "{}", html.len());
 }
+
+#[test]
+fn every_emoji_name_is_set_as_code_and_a_time_is_not() {
+    for name in [":+1:", ":-1:", ":100:", ":o:", ":e-mail:", "ok:+1::+1:", "12:+1:30"] {
+        assert_eq!(awr_report::markdown_text(name), format!("`{name}`"));
+    }
+    assert_eq!(awr_report::markdown_text("at 12:05:30\u{202e}"), r"at 12:05:30\\u202e");
+}

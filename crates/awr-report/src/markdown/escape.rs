@@ -1,6 +1,17 @@
 //! Text that stays text in GitHub's Markdown.
 
-use crate::text::Link;
+use crate::text::{Link, Text};
+
+/// Anyone's `text` for GitHub's Markdown, where it shows as it was typed: on one line, with no
+/// markup, mention, reference, link or emoji, and with control characters as escapes. It is safe in
+/// a table's cell and at the start of a line, but not inside a code span or an HTML tag.
+///
+/// ```
+/// assert_eq!(awr_report::markdown_text("*ask* @team :+1:"), r"\*ask\* `@team` `:+1:`");
+/// ```
+pub fn markdown_text(text: &str) -> String {
+    escaped(Text::new(text).as_str())
+}
 
 /// `text` on one line, with nothing in it that Markdown or GitHub would act on.
 pub(super) fn escaped(text: &str) -> String {
@@ -32,16 +43,21 @@ fn is_live(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
     let numbered =
         |prefix| lower.split(prefix).skip(1).any(|rest: &str| rest.starts_with(char::is_numeric));
-    let name = |part: &str| part.chars().all(|c| c.is_ascii_alphanumeric() || "_+-".contains(c));
-    let between_colons = lower.split_once(':').and_then(|(_, rest)| rest.rsplit_once(':'));
-    // A time of day has colons too.
-    let emoji = between_colons.is_some_and(|(inside, _)| {
-        inside.split(':').any(|part| name(part) && !(part.len() == 2 && part.parse::<u8>().is_ok()))
-    });
     ["@", "$", "://", "www."].iter().any(|mark| lower.contains(mark))
         || numbered("#")
         || numbered("gh-")
-        || emoji
+        || has_emoji(&lower)
+}
+
+/// Whether a name stands between two colons, as in `:+1:`.
+fn has_emoji(word: &str) -> bool {
+    let Some((_, rest)) = word.split_once(':') else { return false };
+    let Some((inside, _)) = rest.rsplit_once(':') else { return false };
+    inside.split(':').any(|part| {
+        // The minutes of a time of day stand between colons too. No emoji has two digits as its name.
+        let is_minutes = part.len() == 2 && part.bytes().all(|byte| byte.is_ascii_digit());
+        !is_minutes && part.chars().all(|c| c.is_ascii_alphanumeric() || "_+-".contains(c))
+    })
 }
 
 fn backslashed(word: &str, starts_line: bool, out: &mut String) {

@@ -2,6 +2,8 @@
 
 mod escape;
 
+pub use escape::markdown_text;
+
 use crate::figures::count;
 use crate::text::{Text, clipped};
 use crate::view::{Badge, Bar, Block, Facts, Item, Layout, Line, Part, Report, Section, Tone};
