@@ -16,12 +16,13 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("awr-semantic", &["awr-jcs", "awr-schema"]),
     ("awr-model", &["awr-jcs", "awr-digest", "awr-sig", "awr-schema", "awr-semantic"]),
     ("awr-policy", &["awr-model"]),
+    ("awr-record", &["awr-model"]),
     ("awr-report", &["awr-model"]),
     ("awr-tree", &["awr-model"]),
     ("awr-ledger", &["awr-model"]),
     // It names awr-sig only to turn on a feature.
     ("awr-verify", &["awr-model", "awr-policy", "awr-sig"]),
-    ("awr-cli", &["awr-model", "awr-policy", "awr-report", "awr-tree", "awr-verify"]),
+    ("awr-cli", &["awr-model", "awr-policy", "awr-record", "awr-report", "awr-tree", "awr-verify"]),
     ("awr-server", &["awr-model", "awr-report", "awr-ledger"]),
 ];
 
