@@ -145,7 +145,8 @@ pub(crate) fn person_named(name: &str) -> Result<ActorId, String> {
     if name.contains('*') || name.chars().any(char::is_control) {
         return Err("a name has no * and no control characters".into());
     }
-    Ok(ActorId { kind: ActorType::Human, id: parse_id(name)? })
+    let id = parse_id(name).map_err(|error| error.to_string())?;
+    Ok(ActorId { kind: ActorType::Human, id })
 }
 
 fn unusable(path: &Path, why: impl Display) -> Failure {

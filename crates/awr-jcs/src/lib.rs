@@ -11,6 +11,7 @@ mod order;
 mod parse;
 mod pointer;
 mod quote;
+mod resolver;
 #[cfg(feature = "serde")]
 mod serde;
 mod tape;
@@ -24,6 +25,7 @@ pub use limits::Limits;
 pub use order::Name;
 pub use pointer::Pointer;
 pub use quote::{Printable, quote};
+pub use resolver::Resolver;
 #[cfg(feature = "serde")]
 pub use serde::{to_string, to_vec, to_writer};
 pub use value::{Kind, MAX_SAFE_INTEGER, Value};

@@ -121,7 +121,8 @@ impl<'a> Value<'a> {
         self.get(name).and_then(Value::as_array).map_or(Items::none(self), Array::iter)
     }
 
-    /// The value that an RFC 6901 pointer names, starting here.
+    /// The value that an RFC 6901 pointer names, starting here. For many pointers, use a
+    /// [`Resolver`](crate::Resolver).
     pub fn pointer(self, pointer: &str) -> Option<Value<'a>> {
         Pointer::segments(pointer)?.try_fold(self, |value, segment| match value.as_array() {
             Some(array) => array.iter().nth(pointer::index(&segment)?),

@@ -18,6 +18,12 @@ pub(crate) fn unknown_version(stated: Value<'_>) -> Advice {
     (format!("The version is {}, which is unknown.", found(stated)), format!("Use one of {known}."))
 }
 
+pub(crate) fn credential() -> Advice {
+    let fix = "This is another format: a W3C Verifiable Credential, such as the unrelated \"AWR/2\". \
+               Check it with a verifier for that format.";
+    ("The required member \"schema_version\" is missing.".into(), fix.into())
+}
+
 pub(crate) fn missing(name: &str, parent: Rule) -> Advice {
     let allowed = parent.member(name).filter(|rule| rule.get("enum").is_some());
     let allowed = allowed.map(|rule| format!(" (one of {})", quoted(rule.words("enum"))));

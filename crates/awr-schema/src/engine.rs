@@ -9,12 +9,15 @@ use jsonschema::{Draft, Validator};
 use serde_json::Value as Json;
 
 use crate::rule::{self, Rule};
-use crate::tape::{Tape, TapeNode};
+use crate::tape::{Search, Tape, TapeNode};
 use crate::{REVIEW_SCHEMA, Scope, Timestamp, Version, is_blank, is_uri_reference};
 
 /// The pattern that nearly every string has. A function decides it far sooner than a regex.
 pub(crate) const NOT_BLANK: &str = r"\S";
 const NOT_BLANK_FORMAT: &str = "not-blank";
+
+/// A search for all violations looks at this many values at a time. An error takes up to 10 KB.
+const VALUES_AT_ONCE: usize = 1000;
 
 /// The keywords that a value can break, in the contract's order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,14 +121,25 @@ impl Schema {
         self.validator().is_valid(TapeNode::new(value, None))
     }
 
-    /// Each broken keyword with the id of its value, sorted and once each. For
-    /// [`Scope::First`], some after the first may be left out.
+    /// Each broken keyword with the id of its value, sorted and once each. For [`Scope::First`],
+    /// some after the first may be left out. [`Keyword::Required`] only says that the object may
+    /// lack a member.
     pub(crate) fn violations(&self, value: Value<'_>, scope: Scope) -> Vec<(usize, Keyword)> {
-        let counter = (scope == Scope::First).then(Cell::default);
-        let errors = self.validator().iter_errors(TapeNode::new(value, counter.as_ref()));
-        let mut violations: Vec<_> = errors
-            .map(|error| (TapeNode::id_in(error.instance()), Keyword::of(error.kind())))
-            .collect();
+        let mut searches = Vec::new();
+        match scope {
+            Scope::First => searches.push(Search::First(Cell::new(0))),
+            Scope::All => {
+                for start in value.ids().step_by(VALUES_AT_ONCE) {
+                    searches.push(Search::Among(start..start + VALUES_AT_ONCE));
+                }
+            }
+        }
+        let mut violations = Vec::new();
+        for search in &searches {
+            for error in self.validator().iter_errors(TapeNode::new(value, Some(search))) {
+                violations.push((TapeNode::id_in(error.instance()), Keyword::of(error.kind())));
+            }
+        }
         violations.sort_unstable();
         violations.dedup();
         violations

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::ops::Range;
 
 use awr_jcs::{Document, Items, Kind, Members, Name, Value};
 use jsonschema::JsonType;
@@ -15,14 +16,25 @@ const LONGEST_NAME: usize = 20;
 /// An object inside more containers than this is free-form in all our schemas.
 const DEEPEST_RECORD: u8 = 8;
 
+/// The one member whose value decides which rules its siblings have.
+const DISCRIMINATOR: &str = "encoding";
+
 pub(crate) struct Tape;
 
-/// Lets the search for the first violation skip what can only hold later ones. `jsonschema` keeps
-/// every error, which for a small text with many deep faults would take hundreds of megabytes.
+/// Hides part of a document from one search for violations. `jsonschema` keeps every error with its
+/// path, which for a small text with many deep faults would take hundreds of megabytes.
+pub(crate) enum Search {
+    /// Hides what can only hold later violations than the first. It counts the errors so far.
+    First(Cell<usize>),
+    /// Hides the values that neither have these ids nor contain one that has. A hidden member may
+    /// be reported as missing; every other error is a true one.
+    Among(Range<usize>),
+}
+
 #[derive(Clone, Copy)]
 struct Shortcut<'a> {
-    /// The errors made so far; `None` if all are wanted, or none.
-    errors: Option<&'a Cell<usize>>,
+    /// `None` if the whole document is shown.
+    search: Option<&'a Search>,
     depth: u8,
 }
 
@@ -47,23 +59,51 @@ impl<'a> Shortcut<'a> {
 
     /// If the contract takes them `in_order`, those after one with an error do not matter.
     fn children<Inner>(self, inner: Inner, in_order: bool) -> Children<'a, Inner> {
-        let most_errors = self.errors.filter(|_| in_order).map_or(usize::MAX, Cell::get);
+        let most_errors = match self.search {
+            Some(Search::First(errors)) if in_order => errors.get(),
+            _ => usize::MAX,
+        };
         Children { inner, shortcut: self.inside(), most_errors }
     }
 }
 
-impl<Inner: Iterator> Children<'_, Inner> {
-    #[inline]
-    fn step(&mut self) -> Option<Inner::Item> {
-        let ended = self.shortcut.errors.is_some_and(|errors| errors.get() > self.most_errors);
-        if ended { None } else { self.inner.next() }
+impl Search {
+    fn hides(&self, value: Value<'_>) -> bool {
+        match self {
+            Self::First(_) => false,
+            Self::Among(ids) => value.ids().end <= ids.start || value.id() >= ids.end,
+        }
+    }
+
+    fn has_more_errors_than(&self, most: usize) -> bool {
+        matches!(self, Self::First(errors) if errors.get() > most)
+    }
+}
+
+impl<'a> Children<'a, Members<'a>> {
+    #[cold]
+    fn next_shown(&mut self, search: &Search) -> Option<(&'a str, Value<'a>)> {
+        if search.has_more_errors_than(self.most_errors) {
+            return None;
+        }
+        self.inner.find(|(name, value)| !search.hides(*value) || *name == DISCRIMINATOR)
+    }
+}
+
+impl<'a> Children<'a, Items<'a>> {
+    #[cold]
+    fn next_shown(&mut self, search: &Search) -> Option<Value<'a>> {
+        if search.has_more_errors_than(self.most_errors) {
+            return None;
+        }
+        self.inner.find(|item| !search.hides(*item))
     }
 }
 
 impl<'a> TapeNode<'a> {
-    /// With a counter for `errors`, only the first violation is sure to be among those found.
-    pub(crate) fn new(value: Value<'a>, errors: Option<&'a Cell<usize>>) -> Self {
-        Self(value, Shortcut { errors, depth: 0 })
+    /// `value`, whole or as `search` shows it.
+    pub(crate) fn new(value: Value<'a>, search: Option<&'a Search>) -> Self {
+        Self(value, Shortcut { search, depth: 0 })
     }
 
     /// The [`Value::id`] that stands for the instance in an error.
@@ -147,7 +187,9 @@ impl<'a> json::Node<'a, Tape> for TapeNode<'a> {
 
     /// Only errors ask for this, and an id finds the value again without a copy of it.
     fn to_value(&self) -> Cow<'a, Json> {
-        self.1.errors.inspect(|errors| errors.set(errors.get() + 1));
+        if let Some(Search::First(errors)) = self.1.search {
+            errors.set(errors.get() + 1);
+        }
         Cow::Owned(self.0.id().into())
     }
 
@@ -168,7 +210,14 @@ impl<'a> json::Object<'a, Tape> for TapeObject<'a> {
 
     #[inline]
     fn get(&self, key: &Name) -> Option<TapeNode<'a>> {
-        self.0.find(key).map(|member| TapeNode(member, self.1.inside()))
+        let member = self.0.find(key)?;
+        if let Some(search) = self.1.search
+            && search.hides(member)
+            && self.0.get(DISCRIMINATOR).map(Value::id) != Some(member.id())
+        {
+            return None;
+        }
+        Some(TapeNode(member, self.1.inside()))
     }
 
     fn members(&self) -> Self::MembersIter {
@@ -181,7 +230,10 @@ impl<'a> Iterator for Children<'a, Members<'a>> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (name, value) = self.step()?;
+        let (name, value) = match self.shortcut.search {
+            None => self.inner.next()?,
+            Some(search) => self.next_shown(search)?,
+        };
         Some((if name.len() > LONGEST_NAME { "…" } else { name }, TapeNode(value, self.shortcut)))
     }
 }
@@ -191,7 +243,11 @@ impl<'a> Iterator for Children<'a, Items<'a>> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.step().map(|item| TapeNode(item, self.shortcut))
+        let item = match self.shortcut.search {
+            None => self.inner.next()?,
+            Some(search) => self.next_shown(search)?,
+        };
+        Some(TapeNode(item, self.shortcut))
     }
 }
 
@@ -253,6 +309,31 @@ mod tests {
                 deepest.max(found.1).max(if length > 0 { depth } else { 0 }),
             )
         })
+    }
+
+    /// The names of the members that each `if` under `schema` asks about.
+    fn conditions<'a>(schema: Value<'a>, found: &mut Vec<&'a str>) {
+        for (name, inner) in schema.as_object().into_iter().flat_map(|object| object.iter()) {
+            assert!(!["anyOf", "oneOf", "not", "contains"].contains(&name));
+            if name == "if" {
+                let members = inner.get("properties").and_then(Value::as_object).expect("members");
+                found.extend(members.iter().map(|(name, _)| name));
+            }
+            conditions(inner, found);
+        }
+        for item in schema.as_array().into_iter().flat_map(|array| array.iter()) {
+            conditions(item, found);
+        }
+    }
+
+    #[test]
+    fn hiding_a_value_changes_no_rule_for_another() {
+        for text in Version::ALL.map(Version::schema).into_iter().chain([crate::REVIEW_SCHEMA]) {
+            let (schema, mut found) = (Document::parse(text).expect("JSON"), Vec::new());
+            conditions(schema.root(), &mut found);
+            assert!(found.iter().all(|name| *name == DISCRIMINATOR), "{found:?}");
+            assert_eq!(found.is_empty(), text == crate::REVIEW_SCHEMA);
+        }
     }
 
     #[test]

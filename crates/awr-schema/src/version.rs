@@ -8,6 +8,7 @@ pub const INTEGRITY_REPORT_SCHEMA: &str = include_str!("../schema/integrity-repo
 
 /// A version of the contract. Each only adds optional members to the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Version {
     /// `agent-work-receipt/v0.1`.
     V0_1,

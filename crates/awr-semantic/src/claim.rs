@@ -10,6 +10,7 @@ use crate::records::part;
 ///
 /// Support is the receipt's own word: a verifier's name in it is only typed text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum ClaimLevel {
     /// The actor says so.
     Asserted,
@@ -77,6 +78,18 @@ impl ClaimLevel {
             Self::Checked => [verified(part(root, "verification")), checked(root)],
             Self::Accepted => [accepted(root), None],
             Self::OutcomeObserved => [measured(part(root, "outcome")), None],
+        }
+    }
+
+    /// What the level says, in a few words for people.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Asserted => "The actor says so",
+            Self::Executed => "An action completed",
+            Self::Observed => "A system saw the effect",
+            Self::Checked => "A verifier passed it",
+            Self::Accepted => "A person accepted it",
+            Self::OutcomeObserved => "Measured afterwards",
         }
     }
 }

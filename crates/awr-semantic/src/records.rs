@@ -1,6 +1,6 @@
 //! The rules on a receipt's ids, times and statuses.
 
-use awr_jcs::Value;
+use awr_jcs::{Resolver, Value};
 use awr_schema::{Timestamp, shown};
 
 use crate::findings::{Findings, Ids, issue};
@@ -147,8 +147,11 @@ impl<'a> Records<'a> {
     }
 
     pub(crate) fn check_provenance(&self, findings: &mut Findings) {
+        let mut resolver = Resolver::new(self.root);
         for entry in self.root.items("provenance") {
-            if let Some(path) = entry.str("path").filter(|path| self.root.pointer(path).is_none()) {
+            if let Some(path) = entry.str("path")
+                && resolver.get(path).is_none()
+            {
                 findings.0.report(|| {
                     let problem = format!("Nothing in the receipt is at {}.", shown(path));
                     let fix = "Point at a value that is there; items count from 0.";

@@ -41,14 +41,21 @@ pub(crate) fn pasted(text: &str) -> Option<Zeroizing<Vec<u8>>> {
     let mut bytes = Zeroizing::new(Vec::with_capacity(text.len()));
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
+        if first.is_ascii_alphanumeric() {
+            bytes.push(first as u8);
+            rest = &rest[1..];
+            continue;
+        }
         let (length, character) = match ESCAPES.iter().find(|(escape, _)| rest.starts_with(escape))
         {
             Some((escape, meaning)) => (escape.len(), char::from(*meaning)),
             None => (first.len_utf8(), first),
         };
         rest = &rest[length..];
-        if !character.is_whitespace() && !matches!(character, '\\' | '"' | '\'' | '=') {
-            bytes.push(u8::try_from(character).ok()?);
+        if matches!(character, '+' | '/') {
+            bytes.push(character as u8);
+        } else if !character.is_whitespace() && !matches!(character, '\\' | '"' | '\'' | '=') {
+            return None;
         }
     }
     let length = Base64Unpadded::decode_in_place(&mut bytes).ok()?.len();

@@ -32,6 +32,12 @@ pub fn holds_private_key(bytes: &[u8]) -> bool {
     form_of(bytes).is_some() || in_base64(bytes).is_some()
 }
 
+/// As [`holds_private_key`], and true as well for text that quotes a PEM anywhere. Ask before
+/// recording text that a user typed.
+pub fn quotes_private_key(text: &str) -> bool {
+    text.contains(PEM_MARK) || holds_private_key(text.as_bytes())
+}
+
 pub(crate) fn read(bytes: &[u8]) -> Result<Found, KeyError> {
     if let Some(form) = form_of(bytes) {
         return read_as(form, bytes);

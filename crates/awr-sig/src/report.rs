@@ -80,6 +80,7 @@ impl SignatureReport {
 
 /// What a signer vouches for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Attests {
     /// Custody of the bytes. It endorses no claim.
     Ingested,

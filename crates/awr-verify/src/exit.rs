@@ -6,6 +6,7 @@ use std::panic;
 use std::process::ExitCode;
 
 use crate::terminal::{BAD, NOTE};
+use awr_model::sig::quotes_private_key;
 
 /// How a run ends. Of several, the least counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,7 +113,7 @@ pub fn main<Args: clap::Parser, Code: Into<ExitCode>>(
 ) -> ExitCode {
     // Any message might quote an argument, and some arguments are written into a receipt.
     let mut own_arguments = std::env::args_os().take_while(|argument| argument != "--");
-    if own_arguments.any(|argument| argument.to_string_lossy().contains("PRIVATE KEY-----")) {
+    if own_arguments.any(|argument| quotes_private_key(&argument.to_string_lossy())) {
         return Failure::new(
             Exit::Usage,
             "an argument holds a private key, where other users can see it",

@@ -53,9 +53,10 @@ struct Init {
 
 pub(super) fn run(Args { command: Command::Init(args) }: Args) -> Result<Exit, Failure> {
     let file = args.key.as_deref().or(args.file.as_deref());
-    let key =
-        Source::of(file, args.key_env.as_deref()).expect("clap requires one").public_half()?;
-    let key_id = args.key_id.unwrap_or_else(|| key.thumbprint());
+    let (key, own_id) = Source::of(file, args.key_env.as_deref())
+        .expect("clap requires one")
+        .public_half_and_id()?;
+    let key_id = args.key_id.unwrap_or(own_id);
     let mut actors: Vec<_> =
         args.speaks_for.iter().map(|it| quoted(&format!("{}:{}", it.kind, it.id))).collect();
     if actors.is_empty() {

@@ -78,12 +78,13 @@ macro_rules! records {
     )*};
 }
 
-/// Closed sets of words.
+/// Sets of words. A later version of the contract may add to one.
 macro_rules! words {
     ($($(#[$about:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? })*) => {$(
         $(#[$about])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
         pub enum $name {
             $(#[doc = concat!("`", $word, "`.")] #[serde(rename = $word)] $variant,)*
         }

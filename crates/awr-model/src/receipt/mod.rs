@@ -23,7 +23,7 @@ mod tape;
 mod time;
 mod wire;
 
-pub use actor_id::{ActorId, parse_id};
+pub use actor_id::{ActorId, IdError, parse_id};
 pub use asked::*;
 pub use checked::*;
 pub use done::*;

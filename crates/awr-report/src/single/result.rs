@@ -41,14 +41,7 @@ pub(super) fn ladder(root: Value<'_>, claims: Claims) -> Section {
     let highest = claims.highest_supported_claim_level;
     let rungs = ClaimLevel::ALL.map(|level| Rung {
         name: spaced(level.as_str()).into(),
-        meaning: match level {
-            ClaimLevel::Asserted => "The actor says so",
-            ClaimLevel::Executed => "An action completed",
-            ClaimLevel::Observed => "A system saw the effect",
-            ClaimLevel::Checked => "A verifier passed it",
-            ClaimLevel::Accepted => "A person accepted it",
-            ClaimLevel::OutcomeObserved => "Measured afterwards",
-        },
+        meaning: level.meaning(),
         supported: level <= highest,
         claimed: claims.claim_level == Some(level),
     });
