@@ -28,9 +28,11 @@ pub(crate) fn counted(number: usize, noun: &str) -> String {
 }
 
 pub(crate) fn number(number: f64) -> String {
-    match number != 0.0 && number.abs() < 1e-6 {
-        true => format!("{number:e}"),
-        false => grouped(&(number + 0.0).to_string()),
+    if number == 0.0 || (1e-6..1e21).contains(&number.abs()) {
+        // Adding zero turns -0 into 0.
+        grouped(&(number + 0.0).to_string())
+    } else {
+        format!("{number:e}")
     }
 }
 
@@ -39,17 +41,49 @@ pub(crate) fn quantity(value: f64, unit: Option<&str>) -> String {
     unit.map_or_else(|| number(value), |unit| format!("{} {unit}", number(value)))
 }
 
-/// Cents, or more digits for less than one unit: a cost never rounds to nothing.
+/// The decimals of a currency's smallest unit, by ISO 4217.
+fn minor_digits(currency: &str) -> usize {
+    match currency {
+        "BIF" | "CLP" | "DJF" | "GNF" | "ISK" | "JPY" | "KMF" | "KRW" | "PYG" | "RWF" | "UGX"
+        | "UYI" | "VND" | "VUV" | "XAF" | "XOF" | "XPF" => 0,
+        "BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND" => 3,
+        "CLF" | "UYW" => 4,
+        _ => 2,
+    }
+}
+
+/// A sum, to its currency's smallest unit. Less than one whole unit gets more digits, so that a
+/// cost never rounds to nothing.
 pub(crate) fn money(amount: f64, currency: &str) -> String {
-    let digits = match amount + 0.0 {
-        0.0 if currency == Cost::UNKNOWN_CURRENCY => return "unknown".into(),
-        amount if amount == 0.0 || amount >= 1.0 => grouped(&format!("{amount:.2}")),
-        amount if amount < 1e-6 => format!("{amount:.1e}"),
-        amount => {
-            let fine = format!("{amount:.6}");
-            format!("{:0<4}", fine.trim_end_matches('0'))
-        }
+    let rounded = if amount < 1e-6 {
+        format!("{amount:.1e}")
+    } else if amount < 1.0 {
+        format!("{amount:.6}")
+    } else {
+        format!("{amount:.0$}", minor_digits(currency))
     };
+    exact_money(rounded.parse().unwrap_or(amount), currency)
+}
+
+/// An amount that a receipt states, with all its digits but for the noise of a producer's own sums,
+/// as in 0.30000000000000004.
+pub(crate) fn stated_money(amount: f64, currency: &str) -> String {
+    exact_money(format!("{amount:.13e}").parse().unwrap_or(amount), currency)
+}
+
+/// An amount with every digit, so that no two look the same.
+pub(crate) fn exact_money(amount: f64, currency: &str) -> String {
+    if amount == 0.0 && currency == Cost::UNKNOWN_CURRENCY {
+        return "unknown".into();
+    }
+    let mut digits = number(amount);
+    let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    if decimals < minor_digits(currency) && !digits.contains('e') {
+        if decimals == 0 {
+            digits.push('.');
+        }
+        digits.push_str(&"0".repeat(minor_digits(currency) - decimals));
+    }
     format!("{digits} {currency}")
 }
 
@@ -102,9 +136,19 @@ mod tests {
     #[test]
     fn money_never_looks_free_unless_it_is() {
         let shown = [0.0, 0.000_021, 1e-9, 0.5, 0.999_999_9, 1234.5].map(|n| money(n, "USD"));
-        let expected = ["0.00", "0.000021", "1.0e-9", "0.50", "1.00", "1,234.50"];
+        let expected = ["0.00", "0.000021", "1e-9", "0.50", "1.00", "1,234.50"];
         assert_eq!(shown, expected.map(|digits| format!("{digits} USD")));
         assert_eq!(money(0.0, "XXX"), "unknown");
+    }
+
+    #[test]
+    fn each_currency_has_its_own_digits_and_a_stated_amount_keeps_all() {
+        assert_eq!([money(1200.0, "JPY"), money(0.25, "KRW")], ["1,200 JPY", "0.25 KRW"]);
+        assert_eq!([money(1.2344, "KWD"), money(2.0, "BHD")], ["1.234 KWD", "2.000 BHD"]);
+        assert_eq!(stated_money(5.004, "USD"), "5.004 USD");
+        assert_eq!(stated_money(100.5, "JPY"), "100.5 JPY");
+        assert_eq!(stated_money(0.1 + 0.2, "USD"), "0.30 USD");
+        assert_eq!(money(1e99, "USD"), "1e99 USD");
     }
 
     #[test]

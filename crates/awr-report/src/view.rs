@@ -145,6 +145,18 @@ impl Section {
         if facts.0.is_empty() { self } else { self.block(Block::Facts(facts)) }
     }
 
+    /// Whether it is closed until the reader asks. One that lists a failure never is.
+    pub(crate) fn is_folded(&self) -> bool {
+        self.layout == Layout::Folded && !self.lists_failure()
+    }
+
+    fn lists_failure(&self) -> bool {
+        self.blocks.iter().any(|block| match block {
+            Block::List(_, items) => items.iter().any(|item| item.tone() == Tone::Bad),
+            _ => false,
+        })
+    }
+
     /// Adds a list, unless it is empty.
     pub(crate) fn list(
         self,
@@ -161,6 +173,8 @@ pub(crate) enum Block {
     Note(Text),
     Facts(Facts),
     List(Option<&'static str>, Vec<Item>),
+    /// Names of files, a line each.
+    Paths(Vec<Line>),
     Ladder(Vec<Rung>),
     Bars(Vec<Bar>),
     Columns(Vec<Column>),
@@ -185,7 +199,7 @@ impl Facts {
 }
 
 /// A status, some words and a link, each if there is one.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub(crate) struct Line {
     pub(crate) badge: Option<Badge>,
     pub(crate) text: Text,
@@ -201,6 +215,10 @@ impl<T: Display> From<T> for Line {
 impl Line {
     pub(crate) fn badge(self, badge: Badge) -> Self {
         Self { badge: Some(badge), ..self }
+    }
+
+    pub(crate) fn tone(&self) -> Tone {
+        self.badge.as_ref().map_or(Tone::Plain, |badge| badge.tone)
     }
 
     /// Links to `uri` if it is on the web, and else shows it.
@@ -247,7 +265,7 @@ impl Item {
     }
 
     pub(crate) fn tone(&self) -> Tone {
-        self.title.badge.as_ref().map_or(Tone::Plain, |badge| badge.tone)
+        self.title.tone()
     }
 }
 

@@ -1,8 +1,9 @@
 //! What is wrong with a receipt.
 
 use std::fmt;
+use std::ops::Range;
 
-use awr_jcs::Printable;
+use awr_jcs::{Printable, Value};
 
 /// The contract keeps the first this many issues found.
 const MAX_LISTED: usize = 100;
@@ -47,6 +48,21 @@ impl Issue {
         self.message.get(self.problem_length + 1..).unwrap_or_default()
     }
 
+    /// The bytes to mark in the text of the receipt `root`: the value at fault, an unknown member's
+    /// name, or the start of the object that lacks a member.
+    pub fn span(&self, root: Value<'_>) -> Range<usize> {
+        match root.pointer(&self.path) {
+            Some(value) if self.code == "schema.additional_property" || value.ids().len() > 1 => {
+                start_of(value)
+            }
+            Some(value) => value.span(),
+            None => {
+                let parent = self.path.rsplit_once('/').and_then(|(up, _)| root.pointer(up));
+                start_of(parent.unwrap_or(root))
+            }
+        }
+    }
+
     /// At least the bytes that the issue takes as JSON.
     fn output_bytes(&self) -> usize {
         let escaped = |byte| match byte {
@@ -57,6 +73,11 @@ impl Issue {
         let text: usize = self.path.bytes().chain(self.message.bytes()).map(escaped).sum();
         JSON_FRAME_BYTES + self.code.len() + text
     }
+}
+
+/// A member's name, or else the value's first byte.
+fn start_of(value: Value<'_>) -> Range<usize> {
+    value.name_span().unwrap_or(value.span().start..value.span().start + 1)
 }
 
 impl fmt::Display for Issue {

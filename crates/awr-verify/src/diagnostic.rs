@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use awr_model::Issue;
 use awr_model::jcs::{Position, Printable};
-use awr_model::{Issue, Value};
 use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
     MietteSpanContents, SourceCode, SourceSpan, SpanContents,
@@ -65,24 +65,6 @@ impl Fault {
         // Writing to a `String` cannot fail.
         let _ = handler.with_wrap_lines(false).render_report(&mut text, self);
         text.trim_end().to_owned() + "\n"
-    }
-}
-
-/// The bytes to mark for `issue`: the value, an unknown member's name, or the start of the object
-/// that lacks a member.
-pub(crate) fn span_of(issue: &Issue, root: Value<'_>) -> Range<usize> {
-    let start = |value: Value<'_>| {
-        let opening = value.span().start..value.span().start + 1;
-        value.name_span().unwrap_or(opening)
-    };
-    match root.pointer(&issue.path) {
-        Some(value) if issue.code == "schema.additional_property" || value.ids().len() > 1 => {
-            start(value)
-        }
-        Some(value) => value.span(),
-        None => {
-            start(issue.path.rsplit_once('/').and_then(|(up, _)| root.pointer(up)).unwrap_or(root))
-        }
     }
 }
 

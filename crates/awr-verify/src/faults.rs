@@ -5,7 +5,7 @@ use std::io::Write;
 use awr_model::jcs::{ErrorKind, Kind, Position, Syntax};
 use awr_model::{Document, Issues, TextError, Validation, Verification, schema};
 
-use crate::diagnostic::{self, Fault};
+use crate::diagnostic::Fault;
 use crate::exit::{Exit, Failure};
 use crate::key_source::{MAX_KEY_BYTES, is_private_key};
 use crate::terminal::counted;
@@ -92,8 +92,7 @@ pub(crate) fn batch_help(verification: &Verification<'_>) -> Option<&'static str
 }
 
 fn placed(name: &str, document: &Document<'_>, issues: &Issues) -> Vec<Fault> {
-    let spans =
-        issues.listed().iter().map(|issue| (diagnostic::span_of(issue, document.root()), issue));
+    let spans = issues.listed().iter().map(|issue| (issue.span(document.root()), issue));
     let mut spans: Vec<_> = spans.collect();
     spans.sort_by_key(|(span, _)| span.start);
     let mut cursor = Position::START;

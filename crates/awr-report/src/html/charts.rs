@@ -38,7 +38,7 @@ pub(super) fn bars(bars: &[Bar], shown: usize) -> Markup {
             ul.bars {
                 @for bar in bars {
                     li {
-                        span.label { (bar.label.text) }
+                        span.label { bdi { (bar.label.text) } }
                         (span((0.0, bar.count as f64 / most), bar.label.tone))
                         strong { (count(bar.count)) }
                         span.aside { (bar.aside) }

@@ -53,7 +53,7 @@ impl Report {
         html! {
             article.awr.tainted[void] {
                 @if tone == Tone::Bad { (verdict) }
-                header { p { (self.subtitle) } h1 { (self.title) } }
+                header { p { (self.subtitle) } h1 dir="auto" { (self.title) } }
                 section.verified {
                     (self.verified.heading())
                     @if tone != Tone::Bad { (verdict) }
@@ -80,7 +80,10 @@ impl Render for Part {
                 @for tile in &self.tiles {
                     div.(tile.finding.state.tone) {
                         dt { (tile.label) }
-                        dd { strong { (tile.finding.state.text) } span { (tile.finding.detail) } }
+                        dd {
+                            strong { bdi { (tile.finding.state.text) } }
+                            span { (blocks::apart(&tile.finding.detail)) }
+                        }
                     }
                 }
             }
@@ -99,7 +102,7 @@ impl Render for Section {
         };
         let body = html! { @for block in &self.blocks { (block) } };
         html! {
-            @if self.layout == Layout::Folded {
+            @if self.is_folded() {
                 details.card { summary.title { (title) } (body) }
             } @else {
                 section.card.half[self.layout == Layout::Half] { div.title { (title) } (body) }

@@ -6,7 +6,7 @@ pub use escape::markdown_text;
 
 use crate::figures::count;
 use crate::text::{Text, clipped};
-use crate::view::{Badge, Bar, Block, Facts, Item, Layout, Line, Part, Report, Section, Tone};
+use crate::view::{Badge, Bar, Block, Facts, Item, Line, Part, Report, Section, Tone};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is left for the poster's own.
 const MAX_BYTES: usize = 60_000;
@@ -78,7 +78,7 @@ impl Writer {
         self.paragraph(&rows.map(|row| row + "|\n").concat());
         for (index, section) in part.sections.iter().enumerate() {
             // A comment should be short until it is asked for more.
-            let wanted = index < OPEN_SECTIONS && section.layout != Layout::Folded;
+            let wanted = index < OPEN_SECTIONS && !section.is_folded();
             self.section(section, wanted && !part.void);
         }
     }
@@ -101,6 +101,7 @@ impl Writer {
             Block::Facts(facts) => self.facts(facts, ""),
             Block::List(None, items) => self.list(items),
             Block::List(Some(heading), items) => format!("**{heading}**\n\n{}", self.list(items)),
+            Block::Paths(lines) => self.paths(lines),
             Block::Ladder(rungs) => rungs
                 .iter()
                 .map(|rung| {
@@ -127,7 +128,10 @@ impl Writer {
         let mut kept: Vec<_> = items.iter().enumerate().collect();
         kept.sort_by_key(|(_, item)| item.tone().min(Tone::Plain));
         kept.truncate(self.rows);
-        kept.sort_by_key(|(index, _)| *index);
+        // A list that is cut keeps its failures on top.
+        if items.len() <= self.rows {
+            kept.sort_by_key(|(index, _)| *index);
+        }
         let item = |(_, item): (usize, &Item)| {
             let aside = item.aside.as_ref().map(|aside| format!(" — {}", self.text(aside)));
             let excerpt =
@@ -140,6 +144,14 @@ impl Writer {
             )
         };
         kept.into_iter().map(item).collect::<String>() + &self.more(items.len(), self.rows, "- ")
+    }
+
+    fn paths(&self, lines: &[Line]) -> String {
+        let mut text = String::new();
+        for line in lines.iter().take(self.rows) {
+            text += &format!("- {}\n", self.line(line));
+        }
+        text + &self.more(lines.len(), self.rows, "- ")
     }
 
     fn facts(&self, facts: &Facts, indent: &str) -> String {

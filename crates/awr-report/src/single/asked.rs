@@ -6,7 +6,7 @@ use awr_model::receipt::{Authority, Receipt};
 
 use super::TITLE_CHARACTERS;
 use super::names::{actor, by_and_when, each, reference};
-use crate::figures::{moment, money};
+use crate::figures::{moment, stated_money};
 use crate::text::joined;
 use crate::view::{Badge, Facts, Item, Layout, Line, Section};
 
@@ -45,7 +45,7 @@ pub(super) fn authority(authority: &Authority) -> Section {
         .with("May", listed(&scope.actions))
         .with("On", scope.resources.iter().map(reference))
         .with("In", scope.systems.as_deref().and_then(listed))
-        .with("Spend limit", scope.spend_limit.iter().map(|m| money(m.amount, &m.currency)))
+        .with("Spend limit", scope.spend_limit.iter().map(|m| stated_money(m.amount, &m.currency)))
         .with("Valid from", authority.valid_from.iter().map(moment))
         .with("Valid until", authority.valid_until.iter().map(moment))
         .with("Constraints", each(&authority.constraints));

@@ -1,6 +1,6 @@
 //! What was done and spent, and where it came from.
 
-use awr_model::receipt::{Action, Cost, Lineage, Receipt};
+use awr_model::receipt::{Action, Cost, Lineage, Receipt, Usage};
 
 use super::names::*;
 use crate::figures::*;
@@ -77,8 +77,12 @@ pub(super) fn interventions(receipt: &Receipt, cited: &Citations<'_>) -> Section
     if section.blocks.is_empty() { section.tally(Some("none recorded")) } else { section }
 }
 
+fn is_tokens(usage: &Usage) -> bool {
+    ["token", "tokens"].iter().any(|unit| usage.unit.eq_ignore_ascii_case(unit))
+}
+
 pub(super) fn cost(cost: &Cost) -> Section {
-    let priced = |amount| money(amount, &cost.currency);
+    let priced = |amount| stated_money(amount, &cost.currency);
     let known = cost.currency != Cost::UNKNOWN_CURRENCY;
     let estimated = (known && cost.estimated == Some(true)).then(|| "estimated".into());
     let parts = each(&cost.components).filter_map(|part| {
@@ -87,13 +91,18 @@ pub(super) fn cost(cost: &Cost) -> Section {
             part.description.clone(),
         ])
     });
-    let usage = each(&cost.usage).filter_map(|usage| {
+    let tokens = each(&cost.usage).filter(|usage| is_tokens(usage)).filter_map(|usage| {
+        let kind = spaced(usage.name.strip_suffix("_tokens").unwrap_or(&usage.name));
+        joined([Some(format!("{} {kind}", number(usage.quantity))), usage.cost.map(priced)])
+    });
+    let usage = each(&cost.usage).filter(|usage| !is_tokens(usage)).filter_map(|usage| {
         let used = format!("{}: {}", usage.name, quantity(usage.quantity, Some(&usage.unit)));
         joined([Some(used), usage.cost.map(priced)])
     });
     let facts = Facts::default()
         .with("Total", joined([Some(priced(cost.total)), estimated]))
         .with("Parts", parts)
+        .with("Tokens", tokens)
         .with("Usage", usage)
         .with("People's time", cost.human_minutes.map(|minutes| quantity(minutes, Some("min"))));
     Section::new("Cost").layout(Layout::Half).facts(facts)

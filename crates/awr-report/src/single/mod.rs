@@ -1,16 +1,19 @@
 //! The report on one receipt.
 
+mod abridge;
 mod asked;
 mod done;
+mod failures;
+mod files;
 mod names;
 mod result;
 mod review;
 mod verified;
 
 use awr_model::receipt::{Cost, Money, Receipt};
-use awr_model::{Claims, REVIEW_EXTENSION, Value, Verification};
+use awr_model::{Document, REVIEW_EXTENSION, Validated, Value, Verification};
 
-use crate::figures::{duration, millis, moment, money};
+use crate::figures::{duration, exact_money, millis, moment, stated_money};
 use crate::standing;
 use crate::text::{clipped, name, spaced};
 use crate::view::{Badge, Part, Report, Tile, Tone};
@@ -22,11 +25,10 @@ const TITLE_CHARACTERS: usize = 160;
 impl Report {
     /// The report on one receipt. For an invalid one it shows what is wrong, and no claim.
     pub fn of(verification: &Verification<'_>) -> Self {
-        let standing = verification.standing();
         let mut report = Self {
             title: "Agent work receipt".into(),
             subtitle: "".into(),
-            verdict: standing::headline(standing),
+            verdict: standing::headline(verification.standing()),
             verified: verified::part(verification),
             claimed: None,
         };
@@ -34,29 +36,34 @@ impl Report {
         if let Some(reasons) = standing::distrust(valid) {
             report.verdict.detail = reasons.into();
         }
-        if let Ok(receipt) = valid.receipt() {
-            let (root, claims) = (valid.root(), valid.claims());
-            let review = root.get("extensions").and_then(|all| all.get(REVIEW_EXTENSION));
-            let review = review.filter(|_| matches!(verification.review(), Some(Ok(()))));
-            report.title = clipped(&receipt.intent.summary, TITLE_CHARACTERS).into();
-            report.subtitle = format!("Agent work receipt {}", name(&receipt.receipt_id)).into();
-            report.claimed = Some(claimed(&receipt, root, claims, review, standing.is_failure()));
+
+        let abridged = abridge::long_texts(valid.root());
+        let document = abridged.as_deref().and_then(|text| Document::parse(text).ok());
+        let (root, receipt) = match &document {
+            Some(short) => (short.root(), serde_json::from_str(short.text()).ok()),
+            None => (valid.root(), valid.receipt().ok()),
+        };
+        let Some(receipt): Option<Receipt> = receipt else { return report };
+        let review = root.get("extensions").and_then(|all| all.get(REVIEW_EXTENSION));
+        let review = review.filter(|_| matches!(verification.review(), Some(Ok(()))));
+        let mut claimed = claimed(&receipt, valid, review);
+        if abridged.is_some() {
+            let note = "This receipt is very large, so its long texts are cut short here.";
+            claimed.note = format!("{} {note}", claimed.note.as_str()).into();
         }
+        report.title = clipped(&receipt.intent.summary, TITLE_CHARACTERS).into();
+        report.subtitle = format!("Agent work receipt {}", name(valid.receipt_id())).into();
+        report.claimed = Some(claimed);
         report
     }
 }
 
-fn claimed(
-    receipt: &Receipt,
-    root: Value<'_>,
-    claims: Claims,
-    review: Option<Value<'_>>,
-    void: bool,
-) -> Part {
+fn claimed(receipt: &Receipt, valid: Validated<'_>, review: Option<Value<'_>>) -> Part {
     let cited = Citations::of(receipt);
     let sections = [
         Some(result::outcome(receipt, &cited)),
-        Some(result::ladder(root, claims)),
+        files::changed(valid.root()),
+        Some(result::ladder(valid.root(), valid.claims())),
         Some(asked::request(receipt)),
         Some(asked::authority(&receipt.authority)),
         Some(result::criteria(receipt, &cited)),
@@ -72,13 +79,17 @@ fn claimed(
         Some(done::evidence(receipt)),
         Some(done::provenance(receipt)),
     ];
+    let mut sections: Vec<_> = sections.into_iter().flatten().collect();
+    sections.retain(|section| section.tally.is_some() || !section.blocks.is_empty());
+    if let Some(failures) = failures::among(&sections) {
+        sections.insert(0, failures);
+    }
+    let void = valid.standing().is_failure();
     let (heading, note) = match void {
         true => ("Unreliable content", "Shown only to help find out what happened to it."),
         false => ("What the producer claims", "Its own account. None of it was checked here."),
     };
-    let sections = sections.into_iter().flatten();
-    let sections = sections.filter(|section| section.tally.is_some() || !section.blocks.is_empty());
-    Part { heading, note: note.into(), void, tiles: tiles(receipt), sections: sections.collect() }
+    Part { heading, note: note.into(), void, tiles: tiles(receipt), sections }
 }
 
 fn tiles(receipt: &Receipt) -> Vec<Tile> {
@@ -105,11 +116,18 @@ fn tiles(receipt: &Receipt) -> Vec<Tile> {
 
 /// Validation lets a cost exceed its own limit, so the report must point it out.
 fn spending(cost: &Cost, limit: Option<&Money>) -> Tile {
-    let over = limit.is_some_and(|it| it.currency == cost.currency && cost.total > it.amount);
-    let (tone, lead) = if over { (Tone::Bad, "Over its limit of") } else { (Tone::Plain, "Limit") };
-    let detail = limit.map_or_else(
-        || "No limit stated".into(),
-        |limit| format!("{lead} {}", money(limit.amount, &limit.currency)),
-    );
-    Tile::new("Cost", Badge::new(tone, money(cost.total, &cost.currency)), detail)
+    let total = stated_money(cost.total, &cost.currency);
+    let Some(limit) = limit else {
+        return Tile::new("Cost", Badge::new(Tone::Plain, total), "No limit stated");
+    };
+    let most = stated_money(limit.amount, &limit.currency);
+    if limit.currency != cost.currency || cost.total <= limit.amount {
+        return Tile::new("Cost", Badge::new(Tone::Plain, total), format!("Limit {most}"));
+    }
+    // The two must never read the same.
+    let [total, most] = match total == most {
+        true => [cost.total, limit.amount].map(|amount| exact_money(amount, &cost.currency)),
+        false => [total, most],
+    };
+    Tile::new("Cost", Badge::new(Tone::Bad, total), format!("Over its limit of {most}"))
 }

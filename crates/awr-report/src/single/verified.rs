@@ -1,13 +1,15 @@
 //! What we found ourselves: four separate answers.
 
+use awr_model::jcs::Position;
+use awr_model::receipt::ActorId;
 use awr_model::{
-    ContentState, CryptoState, Integrity, Issues, SignatureReport, Standing, TrustState, Validated,
-    Validation, Verification,
+    ContentState, CryptoState, Document, Integrity, Issues, SignatureReport, Standing, TrustState,
+    Validated, Validation, Value, Verification,
 };
 
-use crate::figures::counted;
-use crate::text::{clipped, joined, name, spaced};
-use crate::view::{Badge, Item, Layout, Part, Section, Tile, Tone};
+use crate::figures::{counted, moment};
+use crate::text::{clipped, joined, name};
+use crate::view::{Badge, Facts, Item, Layout, Part, Section, Tile, Tone};
 
 pub(super) fn part(verification: &Verification<'_>) -> Part {
     let (mut tiles, mut sections) = (Vec::new(), Vec::new());
@@ -19,7 +21,7 @@ pub(super) fn part(verification: &Verification<'_>) -> Part {
         }
         Validation::Invalid(found) => {
             tiles.push(refused("invalid", counted(found.count(), "issue")));
-            sections.push(issues("What is wrong", found));
+            sections.push(issues("What is wrong", found, verification.document()));
         }
         Validation::Unreadable(error) => tiles.push(refused("unreadable", error.to_string())),
     }
@@ -27,26 +29,68 @@ pub(super) fn part(verification: &Verification<'_>) -> Part {
     if let Some(receipt) = verification.validated() {
         let integrity = receipt.integrity();
         tiles.extend([content(integrity), signatures(integrity), trust(receipt)]);
-        sections.push(proof(integrity));
+        if !integrity.signatures.is_empty() {
+            sections.push(signers(receipt));
+        }
+        sections.push(hash(integrity));
     } else if let Some(integrity) = verification.integrity()
         && integrity.content.state.is_failure()
     {
         tiles.push(content(integrity));
     }
+    if let Some(integrity) = verification.integrity() {
+        let (state, valid) = (integrity.content.state, verification.validated().is_some());
+        // Mending an invalid receipt will break a hash that holds now.
+        if state == ContentState::Mismatch || (state == ContentState::Verified && !valid) {
+            sections.push(after_an_edit(valid));
+        }
+    }
     if let Some(Err(found)) = verification.review() {
-        sections.push(issues("The review extension is invalid, and is not shown", found));
+        sections.push(issues(
+            "The review extension is invalid, and is not shown",
+            found,
+            verification.document(),
+        ));
     }
     let note = "From the receipt's bytes and the keys at hand. No file, trace or link was opened.";
     Part { heading: "What was verified", note: note.into(), void: false, tiles, sections }
 }
 
-fn issues(title: &'static str, issues: &Issues) -> Section {
-    let items = issues.listed().iter().map(|issue| {
+/// In the order of the text, each at its line.
+fn issues(title: &'static str, issues: &Issues, document: Option<&Document<'_>>) -> Section {
+    let mut placed = Vec::new();
+    for issue in issues.listed() {
+        placed.push((document.map(|document| issue.span(document.root()).start), issue));
+    }
+    placed.sort_by_key(|(offset, _)| *offset);
+
+    let (mut items, mut position) = (Vec::new(), Position::START);
+    for (offset, issue) in placed {
+        let mut line = None;
+        if let (Some(offset), Some(document)) = (offset, document) {
+            position = position.advance(document.text().as_bytes(), offset);
+            line = Some(format!("Line {}, column {}", position.line, position.column));
+        }
         let path = if issue.path.is_empty() { "(root)" } else { &issue.path };
-        let place = format!("{} at {}", issue.code, clipped(&name(path), 200));
-        Item::new(&issue.message).aside(Some(place))
-    });
-    Section::new(title).tally(Some(counted(issues.count(), "issue"))).list(None, items)
+        let rule = format!("{} at {}", issue.code, name(&clipped(path, 200)));
+        let item = Item::new(&issue.message).badge(Badge::new(Tone::Bad, "invalid"));
+        items.push(item.aside(joined([line, Some(rule)])));
+    }
+    let section =
+        Section::new(title).tally(Some(counted(issues.count(), "issue"))).list(None, items);
+    match issues.truncated() {
+        true => section.note(format!("The first {} are listed.", issues.listed().len())),
+        false => section,
+    }
+}
+
+/// What the author of an edit does next. Anyone else is told by the verdict not to rely on it.
+fn after_an_edit(valid: bool) -> Section {
+    let when = if valid { "" } else { " once it is valid" };
+    Section::new("If you edited it yourself").note(format!(
+        "Any edit changes the hash, so hash and sign it again{when}: \
+         awr sign FILE --key KEY --rehash --in-place. Without a key: awr hash FILE --rehash --in-place."
+    ))
 }
 
 fn content(integrity: &Integrity) -> Tile {
@@ -104,31 +148,55 @@ fn trust(receipt: Validated<'_>) -> Tile {
     Tile::new("Trust", Badge::new(tone, state), detail)
 }
 
-fn proof(integrity: &Integrity) -> Section {
+fn hash(integrity: &Integrity) -> Section {
     let content = &integrity.content;
     let altered = content.state.is_failure();
-    let hash = Item::new("Content hash")
+    let facts = Facts::default()
         .with("Computed", [content.computed])
         .with("Declared", content.declared_digest.filter(|_| altered));
-    let each = integrity.signatures.iter().map(|report| signature(report, altered));
-    let failed = altered || integrity.signatures.iter().any(|s| s.cryptographic_state.is_failure());
-    Section::new("Hash and signatures")
-        .layout(if failed { Layout::Wide } else { Layout::Folded })
-        .list(None, [hash])
-        .list(None, each)
+    let layout = if altered { Layout::Wide } else { Layout::Folded };
+    Section::new("Content hash").layout(layout).facts(facts)
 }
 
-fn signature(report: &SignatureReport, altered: bool) -> Item {
+fn signers(receipt: Validated<'_>) -> Section {
+    let altered = receipt.integrity().content.state.is_failure();
+    let mut signatures: Vec<_> = receipt.signatures().collect();
+    // Anyone can add signatures, and must not push those of known keys into a fold.
+    signatures.sort_by_key(|(_, report)| report.cryptographic_state == CryptoState::NotChecked);
+    let items = signatures.into_iter().map(|(record, report)| signature(record, report, altered));
+    Section::new("Who signed").list(None, items)
+}
+
+fn signature(record: Value<'_>, report: &SignatureReport, altered: bool) -> Item {
     let state = report.cryptographic_state;
     let badge = match state {
         CryptoState::Verified if altered => Badge::new(Tone::Bad, "other content"),
-        CryptoState::Verified => Badge::new(Tone::Good, "verified"),
+        CryptoState::Verified => match report.trust_state {
+            TrustState::Trusted => Badge::new(Tone::Good, "trusted"),
+            TrustState::NotEvaluated => Badge::new(Tone::Good, "verified"),
+            _ => Badge::new(Tone::Open, "not trusted"),
+        },
         CryptoState::NotChecked => Badge::new(Tone::Open, "not checked"),
         _ => Badge::new(Tone::Bad, state.as_str()),
     };
-    let trust = (!altered).then(|| format!("trust: {}", spaced(report.trust_state.as_str())));
-    let attests = report.attests.map(|attests| format!("attests: {}", attests.as_str()));
-    let reason = report.distrust().map(|reason| format!("the key {reason}"));
-    let aside = joined([trust, reason, attests]);
-    Item::new(format!("Key {}", name(&report.key_id))).badge(badge).aside(aside)
+    // The name and the time are the key holder's own word. Without the key they are anyone's.
+    let holds = state == CryptoState::Verified && !altered;
+    let signer = record
+        .get("signer")
+        .and_then(ActorId::of)
+        .map(|it| format!("{}:{}", it.kind, name(&it.id)));
+    let key = format!("key {}", name(&report.key_id));
+    let title = match (&signer, holds) {
+        (Some(signer), true) => format!("Signed as {signer}"),
+        (Some(signer), false) => format!("Claims to be signed by {signer}"),
+        (None, true) => format!("Signed with {key}"),
+        (None, false) => format!("Claims to be signed with {key}"),
+    };
+    let aside = joined([
+        record.str("signed_at").map(|time| moment(&time.into())),
+        signer.map(|_| key),
+        report.attests.map(|attests| format!("attests: {}", attests.as_str())),
+        report.distrust().map(|reason| format!("the key {reason}")),
+    ]);
+    Item::new(title).badge(badge).aside(aside)
 }

@@ -49,3 +49,22 @@ pub(crate) fn summary<'a>(receipts: impl IntoIterator<Item = &'a Value>) -> Repo
 pub(crate) fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }
+
+#[track_caller]
+pub(crate) fn assert_before(text: &str, first: &str, second: &str) {
+    assert_has(text, &[first, second]);
+    assert!(text.find(first) < text.find(second), "{first:?} comes after {second:?}");
+}
+
+/// The HTML that a reader sees without opening a fold.
+pub(crate) fn unfolded(html: &str) -> String {
+    let (mut shown, mut depth) = (String::new(), 0);
+    for piece in html.split_inclusive('>') {
+        depth += piece.matches("<details").count();
+        if depth == 0 {
+            shown.push_str(piece);
+        }
+        depth -= piece.matches("</details").count();
+    }
+    shown
+}
