@@ -31,7 +31,7 @@ fn a_failure_comes_first_and_no_fold_hides_it() {
     assert_before(&shown, "Step 480.", "<h3>Outcome</h3>");
     assert_before(shown.split("<h3>Timeline").nth(1).unwrap(), "Step 480.", "Step 0.");
     assert!(!shown.contains("Step 479."));
-    assert_before(&report.markdown(), "Step 480.", "</details>");
+    assert_before(&report.markdown(), "Step 480.", "<b>Outcome</b>");
 
     let shown = unfolded(&support::report(&with_actions(500, |index| index % 5 == 0)).html());
     for index in (0..500).step_by(5) {
