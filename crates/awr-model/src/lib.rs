@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod answer;
 pub mod archive;
 mod build;
 pub mod changes;
@@ -16,6 +17,7 @@ mod validated;
 mod verification;
 mod verifier;
 
+pub use answer::Answer;
 pub use awr_digest::{self as digest, ContentState, Digest};
 pub use awr_jcs::{self as jcs, Document, Value};
 pub use awr_schema::{self as schema, Issue, Issues, Scope, Timestamp, Version};

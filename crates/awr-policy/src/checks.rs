@@ -1,32 +1,63 @@
-//! Required checks: matching checkers' receipts to the work that they review.
+//! Required checks: whether somebody else ran a command on the very tree that is judged.
 
-use std::collections::HashMap;
 use std::fmt;
 
 use awr_model::jcs::Printable;
 use awr_model::receipt::ActorId;
-use awr_model::{ClaimLevel, Digest};
+use awr_model::{Digest, Validated, Value, marks};
 
+use crate::Signers;
 use crate::requirements::Check;
-use crate::rules::{Reason, Rule, either};
+use crate::rules::{Reason, Rule};
 use crate::signers::KeyNumber;
-use crate::{Assessment, Policy, Role, Signers, marks};
+use crate::words::either;
 
-/// What ties a receipt to others.
+/// The member of the arguments' `metadata` that is true when no fresh copy was made.
+const IN_PLACE: &str = "in_place";
+
+/// What a checker's receipt says that it did.
 #[derive(Debug)]
-pub(crate) struct Ties {
+pub(crate) struct CheckRun {
     pub(crate) actor: ActorId,
     /// The trusted keys that signed it.
-    pub(crate) keys: Vec<KeyNumber>,
+    keys: Vec<KeyNumber>,
     pub(crate) tree: Option<Digest>,
-    pub(crate) arguments: Option<Digest>,
-    pub(crate) in_subfolder: bool,
-    pub(crate) reviews: Vec<Digest>,
+    arguments: Option<Digest>,
+    in_subfolder: bool,
+    pub(crate) in_place: bool,
+    /// The first rule that its receipt fails, such as `outcome` when the command failed.
+    pub(crate) unmet: Option<(Rule, Reason)>,
 }
 
-/// Why a checker's receipt does not serve. A later one came closer, and is the one to report.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Miss<'a> {
+impl CheckRun {
+    pub(crate) fn of(
+        receipt: Validated<'_>,
+        keys: Vec<KeyNumber>,
+        unmet: Option<(Rule, Reason)>,
+    ) -> Self {
+        let root = receipt.root();
+        Self {
+            actor: receipt.actor(),
+            keys,
+            tree: marks::evidence(root, marks::TREE),
+            arguments: marks::evidence(root, marks::ARGUMENTS),
+            in_subfolder: marks::check_detail(root, marks::FOLDER).is_some(),
+            in_place: marks::check_detail(root, IN_PLACE).and_then(Value::as_bool) == Some(true),
+            unmet,
+        }
+    }
+}
+
+/// The work that a check must be about.
+pub(crate) struct Subject<'a> {
+    pub(crate) tree: Option<Digest>,
+    /// Whoever did it, and so may not check it.
+    pub(crate) authors: &'a [ActorId],
+}
+
+/// Why a run does not meet a check. A later variant came closer, and is the one to report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Shortfall<'a> {
     NoChecker,
     OtherCommand,
     OtherTree,
@@ -36,99 +67,78 @@ enum Miss<'a> {
     SelfCheck,
 }
 
-/// Adds to each work receipt the checks that it lacks.
-pub(crate) fn apply(policy: &Policy, assessments: &mut [Assessment]) {
-    let lacks = lacks(policy, assessments);
-    let (checks, level) = (&policy.require.check, policy.require.claim_level);
-    let needs_one = level.is_some_and(|level| level.0 >= ClaimLevel::Checked);
-    for work in assessments.iter_mut().filter(|it| is_counted_work(it)) {
-        let lacking = match work.content_hash.and_then(|hash| lacks.get(&hash)) {
-            Some(lacking) => lacking.clone(),
-            None => unmet(checks, |_| Err(Miss::NoChecker)),
-        };
-        if needs_one && lacking.len() == checks.len() {
-            let why = if checks.is_empty() {
-                "this level needs an independent check, and the policy has no [[require.check]]"
-            } else {
-                "this level needs an independent check: a verifier's name is only typed text"
-            };
-            // A level that is too low was noted earlier, and stays the reason.
-            work.unmet.push((Rule::ClaimLevel, why.into()));
-        }
-        work.unmet.extend(lacking);
-    }
-}
-
-fn is_counted_work(assessment: &Assessment) -> bool {
-    assessment.role == Some(Role::Work) && assessment.early.is_none()
-}
-
-/// The unmet checks of each piece of work that was reviewed at all.
-fn lacks(policy: &Policy, assessments: &[Assessment]) -> HashMap<Digest, Vec<(Rule, Reason)>> {
-    let mut checkers = HashMap::<Digest, Vec<_>>::new();
-    for checker in assessments {
-        let Some(ties) = checker.ties.as_deref() else { continue };
-        ties.reviews
-            .iter()
-            .for_each(|hash| checkers.entry(*hash).or_default().push((checker, ties)));
-    }
-    // The hash covers the actor and the tree, so one answer serves every copy of a receipt.
-    let answer = |work: &Assessment| {
-        let (hash, work) = work.content_hash.zip(work.ties.as_deref())?;
-        let checkers = checkers.remove(&hash)?;
-        let lacking = unmet(&policy.require.check, |check| {
-            let arguments = marks::arguments(&check.command);
-            let misses = checkers.iter().map(|&(checker, ties)| match ties.arguments {
-                Some(ran) if ran == arguments => check.miss(work, checker, ties, &policy.signers),
-                _ => Some(Miss::OtherCommand),
-            });
-            let misses: Option<Vec<_>> = misses.collect();
-            misses.and_then(|misses| misses.into_iter().max()).map_or(Ok(()), Err)
-        });
-        Some((hash, lacking))
-    };
-    assessments.iter().filter(|it| is_counted_work(it)).filter_map(answer).collect()
-}
-
-fn unmet<'a>(
-    checks: &[Check],
-    judge: impl Fn(&Check) -> Result<(), Miss<'a>>,
-) -> Vec<(Rule, Reason)> {
-    let failure = |(index, check): (usize, &Check)| {
-        let why = match judge(check).err()? {
-            Miss::NoChecker => "no checker's receipt reviews this content hash",
-            Miss::OtherCommand => "its checker ran another command",
-            Miss::OtherTree => "its checker did not run on the same tree",
-            Miss::Subfolder => "its checker ran in a subfolder, not at the top of the tree",
-            Miss::OtherActor => "its checker is someone else",
-            Miss::FailsRule(rule, why) => &format!("its checker's receipt fails {rule}: {why}"),
-            Miss::SelfCheck => "a self-check: the checker's key also speaks for the work's actor",
-        };
-        Some((Rule::Check(index), format!("{check}: {why}").into()))
-    };
-    checks.iter().enumerate().filter_map(failure).collect()
-}
-
 impl Check {
-    /// Why `checker`, which ran this command, does not serve for `work`.
-    fn miss<'a>(
+    /// The first of `runs` that meets this check, or how the closest fell short.
+    pub(crate) fn find<'a>(
         &self,
-        work: &Ties,
-        checker: &'a Assessment,
-        ties: &Ties,
+        subject: &Subject<'_>,
+        runs: impl IntoIterator<Item = &'a CheckRun>,
         signers: &Signers,
-    ) -> Option<Miss<'a>> {
-        if work.tree.is_none() || ties.tree != work.tree {
-            Some(Miss::OtherTree)
-        } else if ties.in_subfolder {
-            Some(Miss::Subfolder)
-        } else if let Some((rule, why)) = checker.unmet.first() {
-            Some(Miss::FailsRule(rule.name(), why))
-        } else if ties.keys.iter().all(|key| signers.ever_speaks_for(*key, &work.actor)) {
-            Some(Miss::SelfCheck)
-        } else {
-            (!self.by.contains(&ties.actor)).then_some(Miss::OtherActor)
+    ) -> Result<&'a CheckRun, Shortfall<'a>> {
+        let arguments = marks::arguments(&self.command);
+        let mut closest = Shortfall::NoChecker;
+        for run in runs {
+            match self.shortfall(arguments, subject, run, signers) {
+                None => return Ok(run),
+                Some(shortfall) => closest = closest.max(shortfall),
+            }
         }
+        Err(closest)
+    }
+
+    fn shortfall<'a>(
+        &self,
+        arguments: Digest,
+        subject: &Subject<'_>,
+        run: &'a CheckRun,
+        signers: &Signers,
+    ) -> Option<Shortfall<'a>> {
+        if run.arguments != Some(arguments) {
+            return Some(Shortfall::OtherCommand);
+        }
+        if subject.tree.is_none() || run.tree != subject.tree {
+            return Some(Shortfall::OtherTree);
+        }
+        if run.in_subfolder {
+            return Some(Shortfall::Subfolder);
+        }
+        if let Some((rule, why)) = &run.unmet {
+            return Some(Shortfall::FailsRule(rule.name(), why));
+        }
+        if !is_independent(run, subject.authors, signers) {
+            return Some(Shortfall::SelfCheck);
+        }
+        if !self.by.iter().any(|pattern| pattern.matches(&run.actor)) {
+            return Some(Shortfall::OtherActor);
+        }
+        None
+    }
+}
+
+/// Whether a key signed the run that can sign for none of the work's authors.
+fn is_independent(run: &CheckRun, authors: &[ActorId], signers: &Signers) -> bool {
+    for number in &run.keys {
+        let key = signers.key(*number);
+        if !authors.iter().any(|author| key.may_speak_for(author)) {
+            return true;
+        }
+    }
+    false
+}
+
+impl fmt::Display for Shortfall<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoChecker => "no checker's receipt reviews this content hash, or names this tree",
+            Self::OtherCommand => "its checker ran another command",
+            Self::OtherTree => "its checker did not run on the same tree",
+            Self::Subfolder => "its checker ran in a subfolder, not at the top of the tree",
+            Self::OtherActor => "its checker is someone else",
+            Self::FailsRule(rule, why) => {
+                return write!(f, "its checker's receipt fails {rule}: {why}");
+            }
+            Self::SelfCheck => "a self-check: the checker's key also speaks for the work's actor",
+        })
     }
 }
 

@@ -1,12 +1,18 @@
 //! The policy file.
 
 use awr_model::Verifier;
+use awr_model::receipt::ActorId;
 use awr_model::sig::KeyResolver;
 use serde::Deserialize;
+use toml::Spanned;
 
+use crate::error::Member;
 use crate::requirements::{Requirements, TreeRule};
-use crate::signers::Entry;
-use crate::{Error, Signers};
+use crate::scalars::{Instant, Key};
+use crate::{ActorPattern, Error, Signer, Signers};
+
+/// Where a repository keeps its policy, from the top.
+pub const POLICY_PATH: &str = ".awr/policy.toml";
 
 /// Room for some 5,000 signers.
 const MAX_BYTES: usize = 1 << 20;
@@ -22,9 +28,22 @@ pub struct Policy {
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
-    signer: Vec<Entry>,
+    signer: Vec<SignerTable>,
     #[serde(default)]
     require: Requirements,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[signer]] table")]
+struct SignerTable {
+    key_id: Spanned<String>,
+    key: Key,
+    speaks_for: Vec<ActorPattern>,
+    owner: Option<ActorId>,
+    not_before: Option<Instant>,
+    not_after: Option<Spanned<Instant>>,
+    #[serde(default)]
+    revoked: bool,
 }
 
 impl Policy {
@@ -37,8 +56,21 @@ impl Policy {
         if text.len() > MAX_BYTES {
             return Err(Error::too_large());
         }
-        let file: File = toml::from_str(text)?;
-        Ok(Self { signers: Signers::new(file.signer)?, require: file.require })
+        let file: File =
+            toml::from_str(text).map_err(|error| Error::new(error.message(), error.span()))?;
+        if file.signer.is_empty() {
+            return Err(Error::new("it has no [[signer]]; `awr policy init` writes one", None));
+        }
+        match Signers::new(file.signer.iter().map(SignerTable::to_signer)) {
+            Ok(signers) => Ok(Self { signers, require: file.require }),
+            Err(error) => {
+                let span = error.place.and_then(|(index, member)| match member {
+                    Member::KeyId => Some(file.signer[index].key_id.span()),
+                    Member::NotAfter => file.signer[index].not_after.as_ref().map(Spanned::span),
+                });
+                Err(error.at(span))
+            }
+        }
     }
 
     /// The keys, and whose receipts each may vouch for.
@@ -46,14 +78,14 @@ impl Policy {
         &self.signers
     }
 
-    /// Whether the gate needs the digest of the working tree.
+    /// Whether a [`Gate`](crate::Gate) needs the digest of the working tree.
     pub fn needs_tree(&self) -> bool {
         self.require.tree == TreeRule::Current
     }
 
     /// A verifier that takes its keys from the policy, and fills in each signature's trust state.
     pub fn verifier(&self) -> Verifier {
-        Verifier::new().keys(self.signers.clone()).trust(self.signers.clone())
+        self.signers.verifier()
     }
 
     /// As [`Policy::verifier`], and checks with `others` the signatures whose key id the policy
@@ -64,5 +96,17 @@ impl Policy {
             Some(key) => Ok(Some(key)),
             None => others.resolve(key_id),
         })
+    }
+}
+
+impl SignerTable {
+    fn to_signer(&self) -> Signer {
+        Signer {
+            owner: self.owner.clone(),
+            not_before: self.not_before.map(|start| start.0),
+            not_after: self.not_after.as_ref().map(|end| end.get_ref().0),
+            revoked: self.revoked,
+            ..Signer::new(self.key_id.get_ref(), self.key.0.clone(), self.speaks_for.clone())
+        }
     }
 }

@@ -1,18 +1,22 @@
 #![doc = include_str!("../README.md")]
 
+pub mod change;
 mod checks;
 mod error;
 mod file;
-mod gate;
+mod patterns;
 mod requirements;
 mod rules;
+mod ruling;
 mod scalars;
 mod signers;
-mod verdict;
+mod step;
+mod words;
 
-use awr_model::marks;
 pub use error::Error;
-pub use file::Policy;
-pub use gate::{Gate, Workspace};
-pub use signers::Signers;
-pub use verdict::{Assessment, Decision, Finding, Judged, Role, Ruling, Verdict};
+pub use file::{POLICY_PATH, Policy};
+pub use patterns::ActorPattern;
+pub use rules::Workspace;
+pub use ruling::Ruling;
+pub use signers::{Signer, Signers};
+pub use step::{Assessment, Decision, Finding, Gate, Judged, Role, Status};

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use awr_model::ClaimLevel;
-use awr_model::receipt::{ActorId, OutcomeStatus};
+use awr_model::receipt::{ActorType, OutcomeStatus};
 use serde::Deserialize;
 
+use crate::patterns::{ActionPattern, ActorPattern, PathPattern};
+use crate::rules::{self, Reason};
 use crate::scalars::{Amount, Currency, filled};
+use crate::words::either;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [require] table")]
@@ -22,6 +25,50 @@ pub(crate) struct Requirements {
     pub(crate) max_cost: BTreeMap<Currency, Amount>,
     pub(crate) files: Option<FilesRule>,
     pub(crate) check: Vec<Check>,
+    /// `None` allows every type.
+    pub(crate) actions: Option<Vec<ActionPattern>>,
+    pub(crate) unrecorded: UnrecordedRule,
+    pub(crate) protected: Vec<PathPattern>,
+    pub(crate) approval: Option<Approval>,
+}
+
+impl Requirements {
+    /// Holds a known cost to `max_cost`, if the policy has one.
+    pub(crate) fn check_cost(&self, currency: &str, total: f64) -> Result<(), Reason> {
+        if self.max_cost.is_empty() {
+            return Ok(());
+        }
+        rules::within(currency, total, self.cost_limit(currency))
+    }
+
+    pub(crate) fn cost_limit(&self, currency: &str) -> Option<f64> {
+        self.max_cost.iter().find(|(code, _)| code.0 == currency).map(|(_, most)| most.0)
+    }
+
+    /// `5 USD or 4.5 EUR`.
+    pub(crate) fn cost_limits(&self) -> String {
+        either(self.max_cost.iter().map(|(code, most)| format!("{} {}", most.0, code.0)))
+    }
+
+    /// Whether `claim_level` is `checked` or above. A verifier's name in a receipt is only typed
+    /// text, so such a level also needs one of the required checks to be met.
+    pub(crate) fn level_needs_check(&self) -> bool {
+        self.claim_level.is_some_and(|level| level.0 >= ClaimLevel::Checked)
+    }
+
+    /// How many people must approve any change at all.
+    pub(crate) fn approvals(&self) -> usize {
+        self.approval.as_ref().map_or(0, |approval| approval.count.0)
+    }
+
+    pub(crate) fn may_need_approval(&self) -> bool {
+        self.approvals() > 0 || !self.protected.is_empty()
+    }
+
+    /// Those whose approval counts.
+    pub(crate) fn approvers(&self) -> Vec<ActorPattern> {
+        self.approval.as_ref().map_or_else(every_person, |approval| approval.by.clone())
+    }
 }
 
 impl Default for Requirements {
@@ -34,6 +81,10 @@ impl Default for Requirements {
             max_cost: BTreeMap::new(),
             files: None,
             check: Vec::new(),
+            actions: None,
+            unrecorded: UnrecordedRule::Fail,
+            protected: Vec::new(),
+            approval: None,
         }
     }
 }
@@ -51,6 +102,57 @@ pub(crate) enum FilesRule {
     Match,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum UnrecordedRule {
+    #[serde(alias = "deny")]
+    Fail,
+    Allow,
+}
+
+/// Who must approve a change.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [require.approval] table")]
+pub(crate) struct Approval {
+    #[serde(default = "every_person", deserialize_with = "approvers")]
+    by: Vec<ActorPattern>,
+    #[serde(default)]
+    count: Count,
+}
+
+fn every_person() -> Vec<ActorPattern> {
+    vec![ActorPattern::every(ActorType::Human)]
+}
+
+fn approvers<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<ActorPattern>, D::Error> {
+    let approvers: Vec<ActorPattern> = filled(from)?;
+    if !approvers.iter().all(|pattern| pattern.includes(ActorType::Human)) {
+        return Err(serde::de::Error::custom(
+            "only people approve: expected human:NAME or human:*",
+        ));
+    }
+    Ok(approvers)
+}
+
+/// How many people must approve. With 0, one is still needed for a protected path.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "i64")]
+struct Count(usize);
+
+impl Default for Count {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl TryFrom<i64> for Count {
+    type Error = &'static str;
+
+    fn try_from(count: i64) -> Result<Self, Self::Error> {
+        usize::try_from(count).map(Self).map_err(|_| "expected 0 or more")
+    }
+}
+
 /// A command that someone else must have run on the work.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[require.check]] table")]
@@ -58,7 +160,7 @@ pub(crate) struct Check {
     #[serde(deserialize_with = "words")]
     pub(crate) command: Vec<String>,
     #[serde(deserialize_with = "filled")]
-    pub(crate) by: Vec<ActorId>,
+    pub(crate) by: Vec<ActorPattern>,
 }
 
 /// A zero byte ends a word in the digest, so with one inside, two commands could share a digest.

@@ -3,26 +3,59 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use awr_model::receipt::ActorId;
-use awr_model::sig::{Attests, HookError, KeyResolver, Trust, TrustPolicy};
-use awr_model::{CryptoState, PublicKey, SignatureReport, Timestamp, Value};
-use serde::Deserialize;
-use toml::Spanned;
+use awr_model::receipt::{ActorId, ActorType};
+use awr_model::sig::{Attests, Distrust, HookError, KeyResolver, Trust, TrustPolicy};
+use awr_model::{CryptoState, PublicKey, SignatureReport, Timestamp, Validated, Value, Verifier};
 
-use crate::Error;
-use crate::scalars::{Instant, Key};
+use crate::{ActorPattern, Error};
 
-/// One `[[signer]]` table.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[signer]] table")]
-pub(crate) struct Entry {
-    key_id: Spanned<String>,
-    key: Key,
-    speaks_for: Vec<ActorId>,
-    not_before: Option<Instant>,
-    not_after: Option<Spanned<Instant>>,
-    #[serde(default)]
-    revoked: bool,
+/// One key, under one id, and whose receipts it may vouch for: a policy's `[[signer]]`.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Signer {
+    /// The id that its signatures carry.
+    pub key_id: String,
+    /// The public key.
+    pub key: PublicKey,
+    /// The actors whose receipts it may vouch for.
+    pub speaks_for: Vec<ActorPattern>,
+    /// The person who answers for it. They count as having delegated all the work that it signs.
+    pub owner: Option<ActorId>,
+    /// The earliest `signed_at` that counts.
+    pub not_before: Option<Timestamp>,
+    /// The latest `signed_at` that counts.
+    pub not_after: Option<Timestamp>,
+    /// Whether every signature of this key, under any id, is void.
+    pub revoked: bool,
+}
+
+impl Signer {
+    /// A key that is not revoked, and has no owner or window.
+    pub fn new(key_id: impl Into<String>, key: PublicKey, speaks_for: Vec<ActorPattern>) -> Self {
+        let key_id = key_id.into();
+        Self {
+            key_id,
+            key,
+            speaks_for,
+            owner: None,
+            not_before: None,
+            not_after: None,
+            revoked: false,
+        }
+    }
+
+    /// Whether the signature's own time lies in the key's window, if it has one.
+    fn check_window(&self, signature: Value<'_>) -> Result<(), Distrust> {
+        if self.not_before.is_none() && self.not_after.is_none() {
+            return Ok(());
+        }
+        let Some(signed_at) = signature.str("signed_at").and_then(Timestamp::parse) else {
+            return Err(Distrust::Undated);
+        };
+        let too_early = self.not_before.is_some_and(|start| signed_at < start);
+        let too_late = self.not_after.is_some_and(|end| signed_at > end);
+        if too_early || too_late { Err(Distrust::OutsideWindow) } else { Ok(()) }
+    }
 }
 
 /// A policy's keys. It serves as a [`KeyResolver`] and as a [`TrustPolicy`]; clones are cheap.
@@ -35,114 +68,137 @@ pub struct Signers(Arc<Table>);
 
 #[derive(Debug, Default)]
 struct Table {
-    by_id: HashMap<String, Signer>,
-    keys: Vec<Holder>,
+    signers: Vec<Signer>,
+    /// For each key id, its place in `signers` and its key.
+    by_id: HashMap<String, (usize, KeyNumber)>,
+    keys: Vec<Key>,
 }
 
+/// What is true of one key under any of its ids, at any time.
 #[derive(Debug)]
-struct Signer {
-    key: KeyNumber,
-    speaks_for: Vec<ActorId>,
-    not_before: Option<Timestamp>,
-    not_after: Option<Timestamp>,
-}
-
-/// What is true of a key under any of its ids.
-#[derive(Debug)]
-struct Holder {
-    key: PublicKey,
-    speaks_for: Vec<ActorId>,
+pub(crate) struct Key {
+    public: PublicKey,
+    speaks_for: Vec<ActorPattern>,
+    pub(crate) owners: Vec<ActorId>,
     revoked: bool,
 }
 
-/// Names a key, whatever its ids.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct KeyNumber(usize);
+impl Key {
+    pub(crate) fn may_speak_for(&self, actor: &ActorId) -> bool {
+        self.speaks_for.iter().any(|pattern| pattern.matches(actor))
+    }
 
-/// Why a signature does not count.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Doubt {
-    Unlisted,
-    Unverified,
-    Revoked,
-    Ingested,
-    OtherActor,
-    Undated,
-    OutsideWindow,
+    /// An agent can use such a key, so nothing that it signs is a person's own word.
+    pub(crate) fn is_an_agents(&self) -> bool {
+        self.speaks_for.iter().any(|pattern| pattern.includes(ActorType::Agent))
+    }
 }
 
+/// Names a key, whatever its ids.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct KeyNumber(usize);
+
 impl Signers {
-    pub(crate) fn new(entries: Vec<Entry>) -> Result<Self, Error> {
-        if entries.is_empty() {
-            return Err(Error::new("it has no [[signer]]; `awr policy init` writes one", None));
-        }
-        let (mut table, mut numbers) = (Table::default(), HashMap::new());
-        for Entry { key_id, key: Key(key), speaks_for, not_before, not_after, revoked } in entries {
-            let number = *numbers.entry(*key.as_bytes()).or_insert_with(|| {
-                table.keys.push(Holder { key, speaks_for: Vec::new(), revoked: false });
-                table.keys.len() - 1
-            });
-            table.keys[number].speaks_for.extend_from_slice(&speaks_for);
-            table.keys[number].revoked |= revoked;
-            let not_before = not_before.map(|start| start.0);
-            if let Some(end) = not_after.as_ref().filter(|end| Some(end.get_ref().0) < not_before) {
-                return Err(Error::new("not_after is before not_before", Some(end.span())));
+    /// These signers. One key may be listed under several ids.
+    ///
+    /// # Errors
+    /// Two of them have one `key_id`, or a window ends before it starts.
+    pub fn new(signers: impl IntoIterator<Item = Signer>) -> Result<Self, Error> {
+        let mut table = Table::default();
+        let mut numbers = HashMap::new();
+        for (index, signer) in signers.into_iter().enumerate() {
+            if signer.not_after.is_some() && signer.not_after < signer.not_before {
+                return Err(Error::reversed_window(index));
             }
-            let not_after = not_after.map(|end| end.get_ref().0);
-            let signer = Signer { key: KeyNumber(number), speaks_for, not_before, not_after };
-            let place = key_id.span();
-            if table.by_id.insert(key_id.into_inner(), signer).is_some() {
-                return Err(Error::new("an earlier signer has this key_id", Some(place)));
+            let number = *numbers.entry(*signer.key.as_bytes()).or_insert(table.keys.len());
+            if number == table.keys.len() {
+                let public = signer.key.clone();
+                table.keys.push(Key { public, speaks_for: vec![], owners: vec![], revoked: false });
             }
+            let key = &mut table.keys[number];
+            key.speaks_for.extend_from_slice(&signer.speaks_for);
+            key.owners.extend(signer.owner.clone());
+            key.revoked |= signer.revoked;
+            if table.by_id.insert(signer.key_id.clone(), (index, KeyNumber(number))).is_some() {
+                return Err(Error::repeated_key_id(index));
+            }
+            table.signers.push(signer);
         }
         Ok(Self(Arc::new(table)))
     }
 
-    /// The key by which `signature` vouches for a receipt of `actor`.
+    /// Each signer, in the order given.
+    pub fn list(&self) -> &[Signer] {
+        &self.0.signers
+    }
+
+    /// A verifier that takes its keys from here, and fills in each signature's trust state.
+    pub fn verifier(&self) -> Verifier {
+        Verifier::new().keys(self.clone()).trust(self.clone())
+    }
+
+    /// The person who answers for the key with this id, if the policy names one.
+    pub fn owner(&self, key_id: &str) -> Option<&ActorId> {
+        let (_, number) = self.0.by_id.get(key_id)?;
+        self.key(*number).owners.first()
+    }
+
+    /// Whether `key` may sign for an agent, under any id. Such a key never claims or approves.
+    pub fn speaks_for_an_agent(&self, key: &PublicKey) -> bool {
+        self.0.keys.iter().any(|known| known.public == *key && known.is_an_agents())
+    }
+
+    pub(crate) fn key(&self, number: KeyNumber) -> &Key {
+        &self.0.keys[number.0]
+    }
+
+    /// The distinct keys that vouch for `actor` on this receipt.
+    pub(crate) fn vouching_keys(&self, receipt: Validated<'_>, actor: &ActorId) -> Vec<KeyNumber> {
+        let mut keys = Vec::new();
+        for (signature, report) in receipt.signatures() {
+            if let Ok(key) = self.vouches(actor, signature, report)
+                && !keys.contains(&key)
+            {
+                keys.push(key);
+            }
+        }
+        keys
+    }
+
+    /// The key by which `signature` vouches for `actor`, or why it does not.
     pub(crate) fn vouches(
         &self,
         actor: &ActorId,
         signature: Value<'_>,
         report: &SignatureReport,
-    ) -> Result<KeyNumber, Doubt> {
-        let signer = self.0.by_id.get(&report.key_id).ok_or(Doubt::Unlisted)?;
-        let holder = &self.0.keys[signer.key.0];
+    ) -> Result<KeyNumber, Distrust> {
+        let Some(&(index, number)) = self.0.by_id.get(&report.key_id) else {
+            return Err(Distrust::Unlisted);
+        };
+        let (signer, key) = (&self.0.signers[index], self.key(number));
         // The caller may have resolved this id to some other key.
-        let verified = report.cryptographic_state == CryptoState::Verified
-            && report.key.as_ref() == Some(&holder.key);
-        let doubts = [
-            (!verified, Doubt::Unverified),
-            (holder.revoked, Doubt::Revoked),
-            (report.attests == Some(Attests::Ingested), Doubt::Ingested),
-            (!signer.speaks_for.contains(actor), Doubt::OtherActor),
-        ];
-        match doubts.into_iter().find(|(holds, _)| *holds) {
-            Some((_, doubt)) => Err(doubt),
-            None => signer.covers(signature).map(|()| signer.key),
+        if report.cryptographic_state != CryptoState::Verified
+            || report.key.as_ref() != Some(&key.public)
+        {
+            return Err(Distrust::Unverified);
         }
-    }
-
-    /// Whether the key speaks for `actor` under any id, at any time.
-    pub(crate) fn ever_speaks_for(&self, key: KeyNumber, actor: &ActorId) -> bool {
-        self.0.keys[key.0].speaks_for.contains(actor)
-    }
-}
-
-impl Signer {
-    fn covers(&self, signature: Value<'_>) -> Result<(), Doubt> {
-        if self.not_before.is_none() && self.not_after.is_none() {
-            return Ok(());
+        if key.revoked {
+            return Err(Distrust::Revoked);
         }
-        let at = signature.str("signed_at").and_then(Timestamp::parse).ok_or(Doubt::Undated)?;
-        let within = self.not_before.is_none_or(|start| start <= at)
-            && self.not_after.is_none_or(|end| at <= end);
-        within.then_some(()).ok_or(Doubt::OutsideWindow)
+        if report.attests == Some(Attests::Ingested) {
+            return Err(Distrust::CustodyOnly);
+        }
+        if !signer.speaks_for.iter().any(|pattern| pattern.matches(actor)) {
+            return Err(Distrust::OtherActor);
+        }
+        signer.check_window(signature)?;
+        Ok(number)
     }
 }
 
 impl KeyResolver for Signers {
     fn resolve(&self, key_id: &str) -> Result<Option<PublicKey>, HookError> {
-        Ok(self.0.by_id.get(key_id).map(|signer| self.0.keys[signer.key.0].key.clone()))
+        Ok(self.0.by_id.get(key_id).map(|(_, number)| self.key(*number).public.clone()))
     }
 }
 
@@ -153,19 +209,13 @@ impl TrustPolicy for Signers {
         signature: Value<'_>,
         report: &SignatureReport,
     ) -> Result<Trust, HookError> {
-        Ok(
-            match receipt
-                .get("actor")
-                .and_then(ActorId::of)
-                .map(|actor| self.vouches(&actor, signature, report))
-            {
-                Some(Ok(_)) => Trust::Trusted,
-                Some(Err(Doubt::Unlisted)) => Trust::Unknown,
-                Some(Err(Doubt::Revoked)) => {
-                    Trust::UntrustedBecause(awr_model::sig::Distrust::Revoked)
-                }
-                Some(Err(_)) | None => Trust::Untrusted,
-            },
-        )
+        let Some(actor) = receipt.get("actor").and_then(ActorId::of) else {
+            return Ok(Trust::UntrustedBecause(Distrust::OtherActor));
+        };
+        Ok(match self.vouches(&actor, signature, report) {
+            Ok(_) => Trust::Trusted,
+            Err(Distrust::Unlisted) => Trust::Unknown,
+            Err(reason) => Trust::UntrustedBecause(reason),
+        })
     }
 }

@@ -36,6 +36,13 @@ fn a_value_that_would_weaken_a_rule_is_refused() {
     refused("[require]\nmax_cost = { usd = 1 }", "usd", "capitals");
     refused("[[require.check]]\ncommand = []\nby = ['service:ci']", "[]", "at least one");
     refused("[[require.check]]\ncommand = ['a']\nby = []", "[]", "at least one");
+    refused("[require]\nactions = ['*.edit']", "['*.edit']", "final *");
+    refused("[require]\nprotected = ['!docs']", "['!docs']", "list each pattern");
+    refused("[require]\nprotected = ['*.{a,b}']", "['*.{a,b}']", "list each pattern");
+    refused("[require]\nprotected = ['../a']", "['../a']", "from the top");
+    refused("[require]\nunrecorded = 'allowed'", "'allowed'", "allow");
+    refused("[require.approval]\nby = ['agent:*']", "['agent:*']", "only people");
+    refused("[require.approval]\ncount = -1", "-1", "0 or more");
     refused("[[require.check]]\ncommand = ['a']", "[[require.check]]", "`by`");
 }
 

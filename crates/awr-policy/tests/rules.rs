@@ -12,12 +12,15 @@ const END: &str = "2027-01-02T11:00:00Z";
 const CHECK: &str = "[[require.check]]\ncommand = ['cargo', 'test']\nby = ['service:ci']";
 
 /// Each id, the seed of its key, and what else the policy says of it.
-const SIGNERS: [(&str, u8, &str); 10] = [
+const SIGNERS: [(&str, u8, &str); 13] = [
     ("agent", 1, "speaks_for = ['agent:a']"),
     ("agent-again", 1, "speaks_for = ['agent:a']"),
     ("agent-as-ci", 1, "speaks_for = ['service:ci']"),
     ("second", 2, "speaks_for = ['agent:a']"),
     ("ci", 3, "speaks_for = ['service:ci', 'service:lint']"),
+    ("lead", 8, "speaks_for = ['human:lead']"),
+    ("shared", 10, "speaks_for = ['human:lead', 'agent:other']"),
+    ("fleet", 11, "speaks_for = ['agent:*']"),
     ("leaked", 4, "speaks_for = []\nrevoked = true"),
     ("leaked-again", 4, "speaks_for = ['agent:a']"),
     ("old", 5, "speaks_for = ['agent:a']\nnot_after = 2027-01-02T10:59:59Z"),
@@ -274,4 +277,87 @@ fn a_typed_verifier_does_not_make_work_checked() {
     fails("claim_level = 'checked'", &[&claimed, &check], "no [[require.check]]");
     fails(&rule, &[&claimed], "only typed text");
     passes(&rule, &[&claimed, &check]);
+}
+
+#[test]
+fn a_final_star_speaks_for_every_actor_that_starts_so() {
+    passes("", &[&signed(work(), &["fleet"])]);
+    let service = on("tree", ActorType::Service, "a");
+    fails("", &[&signed(service, &["fleet"])], "does not speak for service:a");
+}
+
+#[test]
+fn an_acceptance_needs_that_persons_own_signature() {
+    let lead = Actor::new(ActorType::Human, "lead");
+    let acceptance = Acceptance::new(AcceptanceStatus::Accepted).actor(lead).occurred_at(END);
+    let effect = Effect::new("e", "Changed", Coverage::ObservedOnly).evidence_ids(["tree"]);
+    let accepted = work()
+        .outcome(succeeded().effects([effect]).acceptance(acceptance))
+        .verification(verified(VerificationStatus::Passed, CheckStatus::Passed));
+    let rule = format!("claim_level = 'accepted'\n{CHECK}");
+    for (keys, is_met) in [
+        (&["agent", "lead"][..], true),
+        (&["agent"], false),
+        (&["agent", "ci"], false),
+        (&["agent", "shared"], false),
+        (&["agent", "stranger"], false),
+    ] {
+        let work = signed(accepted.clone(), keys);
+        let check = signed(checker(&work, "tree", "ci", &["cargo", "test"]), &["ci"]);
+        if is_met {
+            passes(&rule, &[&work, &check]);
+        } else {
+            fails(&rule, &[&work, &check], "human:lead has not signed it");
+        }
+    }
+}
+
+#[test]
+fn no_edge_takes_a_receipt_out_of_an_audit() {
+    let audit = "tree = 'any'\nmax_cost = { USD = 5 }";
+    let good = signed(work().cost(Cost::new("USD", 1)), &["agent"]);
+    let denied = Authority::new(AuthorityMode::Explicit, AuthorityStatus::Denied, Scope::new());
+    for relationship in [marks::REVIEWS, marks::CONTINUES] {
+        let edge = Edge::new(relationship, Reference::new("forge", "pull_request", "7"));
+        let beside = || work().lineage(Lineage::new().references([edge.clone()]));
+        let failed = beside().outcome(Outcome::new(OutcomeStatus::Failed, "No"));
+        passes(audit, &[&good, &signed(failed, &["agent"])]);
+        for (receipt, keys, reason) in [
+            (beside(), &[][..], "it is not signed"),
+            (beside(), &["stranger"], "is not in the policy"),
+            (beside().cost(Cost::new("USD", 900)), &["agent"], "900 USD, over 5"),
+            (beside().cost(Cost::new("EUR", 1)), &["agent"], "is in EUR"),
+            (beside().authority(denied.clone()), &["agent"], "authority is denied"),
+        ] {
+            fails(audit, &[&good, &signed(receipt, keys)], reason);
+        }
+    }
+}
+
+#[test]
+fn only_allowed_actions_may_run() {
+    let push = |status| Action::new("b", "git.push", "Push", status).completed_at(END);
+    let rule = "actions = ['edit', 'file.*']";
+    judge(rule, work().action(push(ActionStatus::Blocked)), "");
+    judge(rule, work().action(push(ActionStatus::Failed)), "\"git.push\" is not allowed");
+    judge("actions = ['edit', 'git.*']", work().action(push(ActionStatus::Completed)), "");
+}
+
+#[test]
+fn a_rule_that_needs_a_base_is_never_passed_unchecked() {
+    judge("protected = ['secrets']", work(), "only `awr gate --base` can check");
+    judge("[require.approval]", work(), "only `awr gate --base` can check");
+    judge("[require.approval]\ncount = 0", work(), "");
+}
+
+#[test]
+fn a_check_of_the_tree_needs_no_receipt_to_review() {
+    let done = signed(work(), &["agent"]);
+    let check = |tree| {
+        let of_the_tree = checker(&done, tree, "ci", &["cargo", "test"]).lineage(Lineage::new());
+        signed(of_the_tree, &["ci"])
+    };
+    passes(CHECK, &[&done, &check("tree")]);
+    fails(CHECK, &[&done, &check("old")], "no checker's receipt");
+    fails("", &[&check("tree")], "no work receipt");
 }

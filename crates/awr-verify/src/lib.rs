@@ -8,9 +8,11 @@ pub mod files;
 pub mod inputs;
 pub mod key_source;
 pub mod keys;
+mod located;
 pub mod policy_file;
 pub mod spans;
 pub mod terminal;
 mod verify;
 
+pub use located::Located;
 pub use verify::{Args, main};

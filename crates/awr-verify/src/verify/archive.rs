@@ -1,11 +1,11 @@
 //! Many receipts, streamed: each failure in brief, then a summary.
 
 use awr_model::archive::Place;
-use awr_model::{Validation, Verification, Verifier};
+use awr_model::{Answer, Validation, Verification, Verifier};
 
-use super::json::Json;
 use super::summary::{Marks, Summary};
-use super::{Args, Verdict, rows};
+use super::{Args, rows};
+use crate::Located;
 use crate::exit::{Exit, Failure};
 use crate::faults;
 use crate::inputs::{Origin, Progress};
@@ -19,15 +19,15 @@ pub(super) fn run(args: &Args, verifier: &Verifier) -> Result<Exit, Failure> {
         if args.json || args.quiet { Progress::hidden() } else { args.inputs.progress() };
     let mut summary = Summary::default();
     let each = |origin: &Origin, verification: &Verification<'_>| {
-        let verdict = args.judge(verification);
-        let text = match (args.json, verdict.exit) {
-            (true, _) if args.shows(&verdict) => {
-                terminal::json(&Json::new(origin, &verdict), Layout::OneLine)
+        let answer = args.answer(verification);
+        let text = match (args.json, Exit::from(answer.exit_code)) {
+            (true, _) if args.shows(&answer) => {
+                terminal::json(&Located::new(origin, &answer), Layout::OneLine)
             }
             (true, _) | (_, Exit::Success) => String::new(),
-            (false, _) => failure(origin, &verdict, args.all_issues),
+            (false, _) => failure(origin, &answer, args.all_issues),
         };
-        (Marks::of(&verdict), text)
+        (Marks::of(&answer), text)
     };
     let streamed = args.inputs.verify(verifier, &progress, each, |results| {
         let mut text = String::new();
@@ -61,8 +61,8 @@ pub(super) fn run(args: &Args, verifier: &Verifier) -> Result<Exit, Failure> {
     Ok(summary.exit())
 }
 
-fn failure(origin: &Origin, verdict: &Verdict<'_>, all_issues: bool) -> String {
-    let verification = verdict.verification;
+fn failure(origin: &Origin, answer: &Answer<'_>, all_issues: bool) -> String {
+    let verification = answer.verification;
     let mut text = match verification.validation() {
         Validation::Unreadable(error) => format!("{origin}: {BAD}UNREADABLE{BAD:#}\n  {error}\n"),
         Validation::Invalid(issues) => {
@@ -75,13 +75,13 @@ fn failure(origin: &Origin, verdict: &Verdict<'_>, all_issues: bool) -> String {
             text
         }
         Validation::Valid(_) => {
-            let unmet = verdict.exit == Exit::Unmet;
+            let unmet = Exit::from(answer.exit_code) == Exit::Unmet;
             let mut text =
                 format!("{origin}: {BAD}{}{BAD:#}\n", if unmet { "NOT PROVEN" } else { "FAILED" });
-            let causes = rows::all(verdict)
+            let causes = rows::all(answer)
                 .into_iter()
                 .filter(|row| row.style == if unmet { OPEN } else { BAD })
-                .filter(|row| verdict.spans_given || row.topic != "trace");
+                .filter(|row| answer.spans_given || row.topic != "trace");
             text.extend(causes.map(|row| row.to_string()));
             text
         }

@@ -1,7 +1,6 @@
 //! The `awr-verify` command.
 
 mod archive;
-mod json;
 mod rows;
 mod single;
 mod summary;
@@ -10,8 +9,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use awr_model::spans::{self, Collector, TraceCheck, TraceState, Traces};
-use awr_model::{KeySet, Scope, Verification, Verifier};
+use awr_model::spans::{Collector, Traces};
+use awr_model::{Answer, KeySet, Scope, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;
@@ -71,14 +70,6 @@ pub struct Args {
     quiet: bool,
 }
 
-/// What `awr-verify` makes of one receipt.
-struct Verdict<'a> {
-    verification: &'a Verification<'a>,
-    traces: Vec<TraceCheck<'a>>,
-    spans_given: bool,
-    exit: Exit,
-}
-
 /// Runs `awr-verify` on the process's arguments.
 pub fn main() -> ExitCode {
     exit::main(run)
@@ -109,27 +100,11 @@ impl Args {
         Ok(verifier.scope(scope))
     }
 
-    fn judge<'a>(&self, verification: &'a Verification<'a>) -> Verdict<'a> {
-        let (given, receipt) = (self.traces.as_ref(), verification.valid());
-        let traces = receipt.map(|(receipt, _)| spans::check(receipt, given)).unwrap_or_default();
-        let spans_given = given.is_some();
-        let exit = Exit::from(verification.exit_code(self.strict))
-            .min(trace_exit(&traces, self.strict && spans_given));
-        Verdict { verification, traces, spans_given, exit }
+    fn answer<'a>(&self, verification: &'a Verification<'a>) -> Answer<'a> {
+        Answer::new(verification, self.strict, self.traces.as_ref())
     }
 
-    fn shows(&self, verdict: &Verdict<'_>) -> bool {
-        !self.quiet || verdict.exit != Exit::Success
-    }
-}
-
-/// What a receipt's trace commitments earn. With `required`, the spans must prove something.
-fn trace_exit(checks: &[TraceCheck<'_>], required: bool) -> Exit {
-    if checks.iter().any(|check| check.state.is_failure()) {
-        Exit::Integrity
-    } else if required && !checks.iter().any(|check| check.state == TraceState::Verified) {
-        Exit::Unmet
-    } else {
-        Exit::Success
+    fn shows(&self, answer: &Answer<'_>) -> bool {
+        !self.quiet || answer.exit_code != awr_model::ExitCode::Success
     }
 }

@@ -7,11 +7,11 @@ use awr_model::schema::shown;
 use awr_model::sig::{Attests, ContentCheck};
 use awr_model::spans::{TraceCheck, TraceState};
 use awr_model::{
-    Claims, ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState, Validation,
+    Answer, Claims, ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState,
+    Validation,
 };
 use indicatif::HumanCount;
 
-use super::Verdict;
 use crate::terminal::{BAD, GOOD, OPEN, PLAIN, counted};
 
 pub(super) struct Row {
@@ -32,9 +32,9 @@ impl fmt::Display for Row {
     }
 }
 
-pub(super) fn all(verdict: &Verdict<'_>) -> Vec<Row> {
-    let verification = verdict.verification;
-    let Some(receipt) = verification.validated() else { return refused(verdict) };
+pub(super) fn all(answer: &Answer<'_>) -> Vec<Row> {
+    let verification = answer.verification;
+    let Some(receipt) = verification.validated() else { return refused(answer) };
     let (id, claims, integrity) =
         (shown(receipt.receipt_id()), receipt.claims(), receipt.integrity());
     let mut rows =
@@ -42,8 +42,8 @@ pub(super) fn all(verdict: &Verdict<'_>) -> Vec<Row> {
     rows.extend(proofs(integrity));
     rows.push(claim(claims));
     let altered = integrity.content.state.is_failure();
-    rows.extend(verdict.traces.iter().map(|check| trace(check, altered)));
-    if verdict.spans_given && verdict.traces.is_empty() {
+    rows.extend(answer.traces.iter().map(|check| trace(check, altered)));
+    if answer.spans_given && answer.traces.is_empty() {
         rows.push(row(
             "trace",
             OPEN,
@@ -56,8 +56,8 @@ pub(super) fn all(verdict: &Verdict<'_>) -> Vec<Row> {
 }
 
 /// Of an invalid receipt's integrity, only the bad news is worth telling.
-fn refused(verdict: &Verdict<'_>) -> Vec<Row> {
-    let first = match verdict.verification.validation() {
+fn refused(answer: &Answer<'_>) -> Vec<Row> {
+    let first = match answer.verification.validation() {
         Validation::Invalid(issues)
             if issues.listed().iter().all(|it| it.code.starts_with("semantic.")) =>
         {
@@ -72,7 +72,7 @@ fn refused(verdict: &Verdict<'_>) -> Vec<Row> {
         _ => row("receipt", BAD, "UNREADABLE", "it could not be read as JSON"),
     };
     let altered =
-        verdict.verification.integrity().filter(|it| it.content.state == ContentState::Mismatch);
+        answer.verification.integrity().filter(|it| it.content.state == ContentState::Mismatch);
     [first].into_iter().chain(altered.map(|integrity| content(&integrity.content))).collect()
 }
 
@@ -170,8 +170,8 @@ fn trace(check: &TraceCheck<'_>, altered: bool) -> Row {
     row("trace", style, state, format!("{}: {detail}", shown(check.trace_id)))
 }
 
-fn review(verdict: &Result<(), Issues>) -> Row {
-    match verdict {
+fn review(answer: &Result<(), Issues>) -> Row {
+    match answer {
         Ok(()) => row("review", GOOD, "valid", awr_model::REVIEW_EXTENSION),
         Err(issues) => {
             let detail =

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use awr_model::schema::shown;
-use awr_model::{ContentState, CryptoState, Standing, Validated, Validation, Verifier};
+use awr_model::{Answer, ContentState, CryptoState, Standing, Validated, Validation, Verifier};
 
-use super::json::Json;
-use super::{Args, Verdict, rows};
+use super::{Args, rows};
+use crate::Located;
 use crate::exit::{Exit, Failure};
 use crate::faults;
 use crate::files;
@@ -17,35 +17,35 @@ pub(super) fn run(args: &Args, verifier: &Verifier, path: &Path) -> Result<Exit,
     let mut bytes = Vec::new();
     let read = files::read_into(path, &mut bytes);
     let verification = read.map_or_else(Into::into, |()| verifier.verify(&bytes));
-    let (verdict, origin) = (args.judge(&verification), Origin::file(path));
-    let printed = match (args.shows(&verdict), args.json) {
+    let (answer, origin) = (args.answer(&verification), Origin::file(path));
+    let printed = match (args.shows(&answer), args.json) {
         (false, _) => Ok(()),
         (true, true) => {
-            let json = terminal::json(&Json::new(&origin, &verdict), Layout::Indented);
+            let json = terminal::json(&Located::new(&origin, &answer), Layout::Indented);
             terminal::print_exactly(json.as_bytes())
         }
-        (true, false) => terminal::print(&describe(&origin.to_string(), &bytes, &verdict)),
+        (true, false) => terminal::print(&describe(&origin.to_string(), &bytes, &answer)),
     };
     match printed {
         // The verdict stands whether or not anyone read it.
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Failure::output(error)),
-        _ => Ok(verdict.exit),
+        _ => Ok(Exit::from(answer.exit_code)),
     }
 }
 
-fn describe(name: &str, bytes: &[u8], verdict: &Verdict<'_>) -> String {
-    let mut text = faults::render(name, bytes, verdict.verification, terminal::shows_colour());
+fn describe(name: &str, bytes: &[u8], answer: &Answer<'_>) -> String {
+    let mut text = faults::render(name, bytes, answer.verification, terminal::shows_colour());
     text += &format!("{name}\n");
-    text.extend(rows::all(verdict).iter().map(ToString::to_string));
-    text + "\n" + &conclusion(verdict) + "\n"
+    text.extend(rows::all(answer).iter().map(ToString::to_string));
+    text + "\n" + &conclusion(answer) + "\n"
 }
 
 /// The last line: what all the rows come to.
-fn conclusion(verdict: &Verdict<'_>) -> String {
-    let verification = verdict.verification;
-    let Some(receipt) = verification.validated() else { return refusal(verdict) };
+fn conclusion(answer: &Answer<'_>) -> String {
+    let verification = answer.verification;
+    let Some(receipt) = verification.validated() else { return refusal(answer) };
     let content = receipt.integrity().content.state;
-    let (word, rest) = match verdict.exit {
+    let (word, rest) = match Exit::from(answer.exit_code) {
         Exit::Success => return reassurance(receipt),
         Exit::Integrity if content == ContentState::Mismatch => {
             ("ALTERED", "this is not the content that was hashed. Do not rely on it.".into())
@@ -62,9 +62,9 @@ fn conclusion(verdict: &Verdict<'_>) -> String {
 }
 
 /// The last line for a receipt that is not valid.
-fn refusal(verdict: &Verdict<'_>) -> String {
-    let integrity = verdict.verification.integrity();
-    let Validation::Invalid(issues) = verdict.verification.validation() else {
+fn refusal(answer: &Answer<'_>) -> String {
+    let integrity = answer.verification.integrity();
+    let Validation::Invalid(issues) = answer.verification.validation() else {
         return format!("{BAD}UNREADABLE:{BAD:#} nothing was checked.");
     };
     let issues = counted(issues.count(), "issue");

@@ -4,10 +4,9 @@ use std::fmt;
 
 use awr_model::sig::Distrust;
 use awr_model::spans::TraceState;
-use awr_model::{ClaimLevel, ContentState, CryptoState, Standing, TrustState, Validation};
+use awr_model::{Answer, ClaimLevel, ContentState, CryptoState, Standing, TrustState, Validation};
 use indicatif::HumanCount;
 
-use super::Verdict;
 use crate::exit::Exit;
 use crate::inputs::PassedOver;
 use crate::terminal::{BAD, GOOD, OPEN, counted};
@@ -99,8 +98,8 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    pub(super) fn of(verdict: &Verdict<'_>) -> Self {
-        let verification = verdict.verification;
+    pub(super) fn of(answer: &Answer<'_>) -> Self {
+        let verification = answer.verification;
         let mut marks = Vec::with_capacity(8);
         match (verification.validation(), verification.integrity()) {
             (Validation::Valid(claims), Some(integrity)) => {
@@ -123,7 +122,7 @@ impl Marks {
                     }
                 }
                 // What an altered receipt commits to is unknown.
-                let traces = verdict.traces.iter().filter(|_| !content.is_failure());
+                let traces = answer.traces.iter().filter(|_| !content.is_failure());
                 marks.extend(traces.map(|check| Mark::Trace(check.state)));
                 marks.extend(
                     verification.review().map(|review| Mark::Review { valid: review.is_ok() }),
@@ -132,7 +131,7 @@ impl Marks {
             (Validation::Unreadable(_), _) => marks.push(Mark::Unreadable),
             _ => marks.push(Mark::Invalid),
         }
-        Self { exit: verdict.exit, standing: verification.standing(), marks }
+        Self { exit: Exit::from(answer.exit_code), standing: verification.standing(), marks }
     }
 }
 

@@ -6,8 +6,8 @@ mod text;
 
 use std::path::PathBuf;
 
-use awr_model::{Digest, Verification};
-use awr_policy::{Decision, Gate, Ruling, Workspace};
+use awr_model::Verification;
+use awr_policy::Gate;
 
 use crate::exit::{Exit, Failure};
 use crate::inputs::{Inputs, Origin, Progress};
@@ -44,14 +44,6 @@ pub(super) struct Args {
     inputs: Inputs,
 }
 
-/// All that is printed.
-struct Outcome<'a> {
-    decision: Decision<'a>,
-    origins: Vec<Origin>,
-    tree: Option<Digest>,
-    exit: Exit,
-}
-
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let policy = policy_file::load(&args.policy)?;
     let root = Root::open(args.root.as_deref(), policy.needs_tree())?;
@@ -65,17 +57,12 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         Ok(())
     });
     drop(progress);
-    read.map_err(Failure::output)?;
+    read.map_err(Failure::output)?.note();
 
     let (origins, decision) = (found.0, gate.decide(found.1));
-    let exit = match decision.ruling() {
-        Ruling::Invalid => Exit::Invalid,
-        Ruling::Altered => Exit::Integrity,
-        Ruling::Unmet => Exit::Unmet,
-        Ruling::Passed => Exit::Success,
-    };
-    let outcome = Outcome { decision, origins, tree: root.tree(), exit };
-    match if args.json { json::print(&outcome) } else { text::print(&outcome) } {
+    let exit = Exit::from(decision.ruling().exit_code());
+    let print = if args.json { json::print } else { text::print };
+    match print(&decision, &origins) {
         Ok(()) => Ok(exit),
         Err(error) => Failure::output(error).at_least(exit),
     }

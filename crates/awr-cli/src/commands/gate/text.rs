@@ -1,29 +1,26 @@
-//! The decision for people.
+//! The decision on receipts, for people.
 
-use std::fmt::Write;
 use std::io;
 
-use awr_policy::{Judged, Role, Ruling, Verdict};
+use awr_policy::{Decision, Judged, Role, Ruling, Status};
+use indicatif::HumanCount;
 
-use super::{Outcome, PIECE};
+use super::PIECE;
 use crate::inputs::Origin;
 use crate::terminal::{self, BAD, GOOD, NOTE, OPEN, counted};
 
 /// With more counted receipts than this, the rules that they meet would bury those that they fail.
 const MAX_IN_FULL: usize = 20;
 
-pub(super) fn print(Outcome { decision, origins, tree, .. }: &Outcome<'_>) -> io::Result<()> {
-    let count =
-        |wanted: &dyn Fn(Judged<'_>) -> bool| decision.receipts().filter(|it| wanted(*it)).count();
-    let stale = count(&|it| it.verdict() == Verdict::NotCounted);
-    let in_full = origins.len() - stale <= MAX_IN_FULL;
+pub(super) fn print(decision: &Decision<'_>, origins: &[Origin]) -> io::Result<()> {
+    let tally = Tally::of(decision);
+    let in_full = origins.len() - tally.not_counted <= MAX_IN_FULL;
     let mut text = String::new();
     // What matters most comes last, next to the verdict.
-    for listing_stale in [true, false] {
+    for counted_ones in [false, true] {
         for (origin, judged) in origins.iter().zip(decision.receipts()) {
-            if (judged.verdict() == Verdict::NotCounted) == listing_stale {
-                // Writing to a `String` cannot fail.
-                let _ = describe(origin, judged, in_full, &mut text);
+            if (judged.status() != Status::NotCounted) == counted_ones {
+                text += &describe(origin, judged, in_full);
             }
             if text.len() >= PIECE {
                 terminal::print(&text)?;
@@ -32,58 +29,86 @@ pub(super) fn print(Outcome { decision, origins, tree, .. }: &Outcome<'_>) -> io
         }
     }
 
-    let work = |verdict| count(&|it| it.role() == Some(Role::Work) && it.verdict() == verdict);
-    let is_sound = |it: Judged<'_>| matches!(it.verdict(), Verdict::Met | Verdict::Unmet);
-    let tallies = [
-        (work(Verdict::Met), "met"),
-        (work(Verdict::Unmet), "unmet"),
-        (stale, "not counted"),
-        (count(&|it| it.role() == Some(Role::Checker) && is_sound(it)), "as evidence"),
-        (count(&|it| it.verdict() == Verdict::Altered), "altered"),
-        (count(&|it| it.verdict() == Verdict::Invalid), "invalid"),
-    ];
-    let tallies = tallies.into_iter().filter(|(count, _)| *count > 0);
-    let tallies: String = tallies
-        .map(|(count, what)| format!(", {} {what}", indicatif::HumanCount(count as u64)))
-        .collect();
-    text.extend((!origins.is_empty()).then_some("\n"));
-    text += &format!("{}{tallies}\n", counted(origins.len(), "receipt"));
-    text.extend(tree.map(|tree| format!("tree {tree}\n")));
+    if !origins.is_empty() {
+        text += "\n";
+    }
+    text += &format!("{}{}\n", counted(origins.len(), "receipt"), tally.words());
+    if let Some(tree) = decision.tree() {
+        text += &format!("tree {tree}\n");
+        text += &format!(
+            "{NOTE}note:{NOTE:#} this judged one step, and not what else was done to the files; \
+             `awr gate --base REF` judges a whole change\n"
+        );
+    }
     let passed = decision.ruling() == Ruling::Passed;
     let (style, word) = if passed { (GOOD, "PASSED") } else { (BAD, "FAILED") };
     text += &format!("{style}{word}{style:#}: {}\n", decision.reason());
-    if decision.ruling() == Ruling::Unmet && stale > 0 && work(Verdict::Unmet) == 0 {
-        text += &format!(
-            "{NOTE}help:{NOTE:#} any change to a tracked or unignored file makes another tree; \
-             `awr run` records the present one\n"
-        );
-    }
     terminal::print(&text)
 }
 
-fn describe(
-    origin: &Origin,
-    judged: Judged<'_>,
-    in_full: bool,
-    text: &mut String,
-) -> std::fmt::Result {
-    let is_work = judged.role() == Some(Role::Work);
-    let (style, verdict) = match judged.verdict() {
-        Verdict::NotCounted => {
-            let why = judged.findings().map(|it| it.reason).next().unwrap_or_default();
-            return writeln!(text, "{origin}: {OPEN}not counted{OPEN:#}: {why}");
+#[derive(Default)]
+struct Tally {
+    met: usize,
+    unmet: usize,
+    not_counted: usize,
+    evidence: usize,
+    altered: usize,
+    invalid: usize,
+}
+
+impl Tally {
+    fn of(decision: &Decision<'_>) -> Self {
+        let mut tally = Self::default();
+        for judged in decision.receipts() {
+            match judged.status() {
+                Status::Invalid => tally.invalid += 1,
+                Status::Altered => tally.altered += 1,
+                Status::NotCounted => tally.not_counted += 1,
+                _ if judged.role() != Some(Role::Work) => tally.evidence += 1,
+                Status::Unmet => tally.unmet += 1,
+                Status::Met => tally.met += 1,
+            }
         }
-        Verdict::Invalid => (BAD, "INVALID"),
-        Verdict::Altered => (BAD, "ALTERED"),
-        Verdict::Unmet if is_work => (BAD, "UNMET"),
-        Verdict::Unmet => (OPEN, "a checker's receipt that cannot serve"),
-        Verdict::Met if is_work => (GOOD, "meets every rule"),
-        Verdict::Met => (NOTE, "a checker's receipt, evidence only"),
+        tally
+    }
+
+    /// Each count that is not zero, after a comma.
+    fn words(&self) -> String {
+        let mut words = String::new();
+        for (count, what) in [
+            (self.met, "met"),
+            (self.unmet, "unmet"),
+            (self.not_counted, "not counted"),
+            (self.evidence, "as evidence"),
+            (self.altered, "altered"),
+            (self.invalid, "invalid"),
+        ] {
+            if count > 0 {
+                words += &format!(", {} {what}", HumanCount(count as u64));
+            }
+        }
+        words
+    }
+}
+
+fn describe(origin: &Origin, judged: Judged<'_>, in_full: bool) -> String {
+    let (style, status) = match (judged.status(), judged.role()) {
+        (Status::NotCounted, _) => {
+            let why = judged.findings().map(|it| it.reason).next().unwrap_or_default();
+            return format!("{origin}: {OPEN}not counted{OPEN:#}: {why}\n");
+        }
+        (Status::Invalid, _) => (BAD, "INVALID"),
+        (Status::Altered, _) => (BAD, "ALTERED"),
+        (Status::Unmet, Some(Role::Work)) => (BAD, "UNMET"),
+        (Status::Met, Some(Role::Work)) => (GOOD, "meets every rule"),
+        (Status::Unmet, Some(Role::Checker)) => (OPEN, "a checker's receipt that cannot serve"),
+        (Status::Met, Some(Role::Checker)) => (NOTE, "a checker's receipt, evidence only"),
+        (Status::Met | Status::Unmet, _) => (NOTE, "no step of its own; it serves with --base"),
     };
-    writeln!(text, "{origin}: {style}{verdict}{style:#}")?;
+    let mut text = format!("{origin}: {style}{status}{style:#}\n");
     for finding in judged.findings().filter(|it| in_full || !it.met) {
         let (style, mark) = if finding.met { (GOOD, "ok") } else { (BAD, "FAIL") };
-        writeln!(text, "  {style}{mark:<4}{style:#}  {:<12}  {}", finding.rule, finding.reason)?;
+        text += &format!("  {style}{mark:<4}{style:#}  {:<12}  {}\n", finding.rule, finding.reason);
     }
-    Ok(())
+    text
 }

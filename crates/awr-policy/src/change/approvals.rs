@@ -1,0 +1,129 @@
+//! What people have said of a change, and whether that is enough.
+
+use std::collections::BTreeMap;
+
+use awr_model::Digest;
+use awr_model::marks::Kind;
+use awr_model::receipt::ActorId;
+
+use super::assessment::Facts;
+use super::failures::{Cure, Failures};
+use super::{Branch, Trusted, Word};
+use crate::signers::KeyNumber;
+use crate::{Policy, words};
+
+/// Each person's latest word, and whether it counts on the change with this `digest`.
+pub(super) fn words(
+    policy: &Policy,
+    digest: Digest,
+    trusted: &Trusted<'_>,
+    dropped: &[&Facts],
+) -> Vec<Word> {
+    let present =
+        trusted.all.iter().filter(|it| matches!(it.kind, Kind::Approval | Kind::Rejection));
+    let deleted = dropped.iter().filter(|it| it.kind == Kind::Rejection);
+    let mut in_order: Vec<&Facts> = present.chain(deleted).copied().collect();
+    // Of two words at one instant, the rejection is the later.
+    in_order.sort_by_key(|facts| (facts.completed_at, facts.kind == Kind::Rejection));
+    let mut latest = BTreeMap::new();
+    for facts in in_order {
+        // What an agent's key signs in a person's name must not displace that person's own word.
+        let is_own_word = is_a_persons_word(facts, policy);
+        latest.insert((facts.actor(), is_own_word), facts);
+    }
+
+    let mut authors: Vec<&ActorId> = Vec::new();
+    for facts in &trusted.work {
+        authors.push(facts.actor());
+        authors.extend(&facts.delegators);
+    }
+    authors.sort();
+    authors.dedup();
+
+    let (mut all, mut used_keys) = (Vec::new(), Vec::new());
+    for facts in latest.into_values() {
+        let approves = facts.kind == Kind::Approval;
+        let not_counted = if facts.change != Some(digest) {
+            Some("the change was edited afterwards")
+        } else if !is_a_persons_word(facts, policy) {
+            Some("a key that speaks for an agent never approves or rejects")
+        } else if approves {
+            why_no_approval(facts, policy, &authors, &used_keys)
+        } else {
+            None
+        };
+        if approves && not_counted.is_none() {
+            used_keys.extend_from_slice(&facts.keys);
+        }
+        all.push(Word {
+            actor: words::actor(facts.actor()),
+            approves,
+            not_counted,
+            notes: facts.notes.clone(),
+            file: facts.name.clone(),
+        });
+    }
+    all
+}
+
+fn is_a_persons_word(facts: &Facts, policy: &Policy) -> bool {
+    facts.is_a_persons() && facts.keys.iter().any(|key| !policy.signers.key(*key).is_an_agents())
+}
+
+/// Why a person's approval of this very change does not count, if it does not.
+fn why_no_approval(
+    facts: &Facts,
+    policy: &Policy,
+    authors: &[&ActorId],
+    used_keys: &[KeyNumber],
+) -> Option<&'static str> {
+    // A second name for the same key is no second person.
+    for number in &facts.keys {
+        let key = policy.signers.key(*number);
+        let is_an_authors =
+            authors.iter().any(|it| key.may_speak_for(it) || key.owners.contains(it));
+        if is_an_authors {
+            return Some(
+                "self-approval: nobody approves their own work, or work that they delegated",
+            );
+        }
+        if used_keys.contains(number) {
+            return Some("its key has already approved under another name");
+        }
+    }
+    if !policy.require.approvers().iter().any(|pattern| pattern.matches(facts.actor())) {
+        return Some("the policy does not list this person as an approver");
+    }
+    None
+}
+
+/// Fails a change that someone rejects, or that too few approve.
+pub(super) fn check(policy: &Policy, branch: &Branch, all: &[Word], failures: &mut Failures<'_>) {
+    for word in all.iter().filter(|word| !word.approves && word.not_counted.is_none()) {
+        let notes = word.notes.as_ref().map(|notes| format!(": \"{notes}\"")).unwrap_or_default();
+        let why = format!("{} rejected this change{notes}", word.actor);
+        failures.add("approval", &why, [word.file.clone()], Cure::Answer(word.actor.clone()));
+    }
+
+    let require = &policy.require;
+    let mut protected = Vec::new();
+    for change in &branch.changes {
+        if require.protected.iter().any(|pattern| pattern.matches(&change.path)) {
+            protected.push(words::path(&change.path));
+        }
+    }
+    let needed = require.approvals().max(usize::from(!protected.is_empty()));
+    let given = all.iter().filter(|word| word.is_approval()).count();
+    if given >= needed {
+        return;
+    }
+    let subject = if protected.is_empty() { "the change" } else { "a change to a protected path" };
+    let mut why =
+        format!("{subject} needs {}, and has {given}", words::counted(needed, "approval"));
+    for word in all.iter().filter(|word| word.approves) {
+        if let Some(reason) = word.not_counted {
+            why += &format!("; that of {} does not count ({reason})", word.actor);
+        }
+    }
+    failures.add("approval", &why, protected, Cure::Approve(words::either(require.approvers())));
+}
