@@ -6,7 +6,7 @@ use awr_model::receipt::{
     InterventionKind, Lineage, Metadata, Model, Outcome, OutcomeStatus, Reference,
 };
 use awr_model::schema::is_blank;
-use awr_model::{Builder, ClaimLevel, Receipt, marks};
+use awr_model::{BuildError, Builder, ClaimLevel, Finished, Receipt, marks};
 
 use crate::action::action;
 use crate::authority::authority;
@@ -116,6 +116,18 @@ pub struct Drafts {
 }
 
 impl Drafts {
+    /// All the receipts in order, validated and hashed, with no list of changed files.
+    ///
+    /// # Errors
+    /// Something in the context is not valid in a receipt, such as a blank id.
+    pub fn finish(&self) -> Result<Vec<Finished>, BuildError> {
+        let mut finished = vec![self.first.finish()?];
+        for receipt in self.continuations(&self.first.receipt_id) {
+            finished.push(receipt.finish()?);
+        }
+        Ok(finished)
+    }
+
     /// The receipts of the calls that did not fit. Each continues the one before, and the first
     /// of them continues `previous`.
     pub fn continuations(&self, previous: &str) -> Vec<Receipt> {

@@ -4,56 +4,54 @@ use std::collections::{HashMap, HashSet};
 
 use awr_model::Value;
 
-use super::span::{Operation, Span};
+use super::span::{Operation, Span, service};
 use crate::{
-    Amount, CallKind, Ending, Event, EventKind, Folded, Millis, Prices, PricesError, Source, Spent,
-    Tokens, Turn, Usage, fold,
+    Amount, CallKind, Ending, Event, EventKind, Folded, Millis, PricesError, Source, Spent, Tokens,
+    Turn, Usage, fold,
 };
 
 /// The spans of one trace, of which only names, times, results and counts are kept.
 #[derive(Debug, Clone, Default)]
-pub struct Trace {
+pub(crate) struct Trace {
+    /// The name and version of the program that exported the spans.
+    pub(crate) service: Option<(String, Option<String>)>,
     spans: Vec<Span>,
-}
-
-/// Why a trace does not make a turn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum TraceError {
-    /// No span is an agent's, a tool's or a model's.
-    #[error("no span has a gen_ai.operation.name and a start time")]
-    NotGenAi,
 }
 
 impl Trace {
     /// Takes in a span, in the form of OTLP/JSON or with its attributes as a plain object.
-    pub fn add(&mut self, span: Value<'_>) {
+    pub(crate) fn add(&mut self, span: Value<'_>, resource: Option<Value<'_>>) {
         self.spans.push(Span::read(span));
+        if self.service.is_none() {
+            self.service = resource.or(span.get("resource")).and_then(service);
+        }
+    }
+
+    pub(crate) fn join(&mut self, other: Self) {
+        self.spans.extend(other.spans);
+        self.service = self.service.take().or(other.service);
     }
 
     /// The name of the outermost agent.
-    pub fn agent(&self) -> Option<&str> {
+    pub(crate) fn agent(&self) -> Option<&str> {
         self.in_order().into_iter().find_map(|span| span.agent.as_deref())
     }
 
     /// The id of the conversation.
-    pub fn conversation(&self) -> Option<&str> {
+    pub(crate) fn conversation(&self) -> Option<&str> {
         self.in_order().into_iter().find_map(|span| span.conversation.as_deref())
     }
 
     /// Who serves the models.
-    pub fn provider(&self) -> Option<&str> {
+    pub(crate) fn provider(&self) -> Option<&str> {
         self.in_order().into_iter().find_map(|span| span.provider.as_deref())
     }
 
-    /// The trace as one turn, by the same fold as an agent's hooks.
-    ///
-    /// # Errors
-    /// It has no GenAI span.
-    pub fn turn(&self) -> Result<Turn, TraceError> {
+    /// The trace as one turn, by the same fold as an agent's hooks; unless it has no GenAI span.
+    pub(crate) fn turn(&self) -> Option<Turn> {
         let spans = self.in_order();
         let mut known = spans.iter().filter(|span| span.operation != Operation::Other);
-        let start = known.find_map(|span| span.start).ok_or(TraceError::NotGenAi)?;
+        let start = known.find_map(|span| span.start)?;
         let end = spans.iter().filter_map(|span| span.end.or(span.start)).max().unwrap_or(start);
         let by_id = self.by_id();
         let mut by_call: HashMap<&str, Vec<&Span>> = HashMap::new();
@@ -96,18 +94,15 @@ impl Trace {
             }
         }
         events.push(Event::new(end, EventKind::TurnEnded(ending)));
-        let Folded::Turn(mut turn, _) = fold(&events) else { return Err(TraceError::NotGenAi) };
+        let Folded::Turn(mut turn, _) = fold(&events) else { return None };
         for call in &mut turn.calls {
             call.decided_by_person = decided.contains(call.request.key());
         }
-        Ok(turn)
+        Some(turn)
     }
 
-    /// The tokens of each response, once; and the cost that the spans state, or else an estimate.
-    ///
-    /// # Errors
-    /// An estimate is needed, and `prices` lacks a price for it.
-    pub fn spent(&self, prices: Option<&Prices>) -> Result<Spent, PricesError> {
+    /// The tokens of each response, once; and the cost that the spans state, if all of them do.
+    pub(crate) fn spent(&self) -> Spent {
         let mut counted = self.innermost_with_tokens(Operation::Model);
         // An agent's span may hold the sum of its requests, which serves if they have no spans.
         if counted.is_empty() {
@@ -122,13 +117,8 @@ impl Trace {
                 stated = stated.zip(span.cost).map(|(sum, cost)| sum + cost);
             }
         }
-        let amount = match (stated, prices) {
-            _ if usage.is_empty() => None,
-            (Some(total), _) => Some(Amount::new(total, "USD", Source::Agent)),
-            (None, Some(prices)) => Some(prices.estimate(&usage)?),
-            (None, None) => None,
-        };
-        Ok(Spent { usage, amount })
+        let stated = stated.filter(|_| !usage.is_empty());
+        Spent { usage, amount: stated.map(|total| Amount::new(total, "USD", Source::Agent)) }
     }
 
     /// A framework and the client below it may both report a request, one span inside the other.

@@ -121,6 +121,12 @@ impl Span {
     }
 }
 
+/// The name and version of the service in an OTLP `resource`.
+pub(super) fn service(resource: Value<'_>) -> Option<(String, Option<String>)> {
+    let attributes = Attributes::of(resource);
+    Some((attributes.label(&["service.name"])?, attributes.label(&["service.version"])))
+}
+
 /// The time in the first of these members that the span has: nanoseconds, or RFC 3339.
 fn instant(span: Value<'_>, names: [&str; 3]) -> Option<Millis> {
     let name = names.into_iter().find(|name| span.get(name).is_some())?;
