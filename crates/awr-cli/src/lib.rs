@@ -2,8 +2,10 @@
 
 mod commands;
 mod output;
+mod reading;
 mod secret;
 mod settings;
+mod store;
 
 use awr_tree as tree;
 use awr_verify::{exit, faults, files, inputs, keys, policy_file, spans, terminal};

@@ -16,6 +16,8 @@ pub const ARGUMENTS: &str = "awr-arguments/v1";
 /// The member of that evidence's `metadata` that names the subfolder in which the command ran.
 /// At the top of the tree there is none.
 pub const FOLDER: &str = "folder";
+/// The member of that `metadata` that is `true` if the command did not run in a fresh copy.
+pub const IN_PLACE: &str = "in_place";
 /// The `kind` of the evidence that names the change which a person approved or rejected, by its
 /// [`changes::digest`](crate::changes::digest).
 pub const CHANGE: &str = "awr-change/v1";

@@ -11,9 +11,16 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use awr_model::Digest;
 
-use super::Reading;
-use super::content::Content;
-use super::entry::Entry;
+use crate::content::{self, Content};
+
+/// Whether a digest may rest on what an earlier one read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// Every byte is read. Whoever judges another's work does so.
+    Everything,
+    /// A file is read unless the user's cache has it with the same inode, size, mtime and ctime.
+    Cached,
+}
 
 /// A second write within one tick of a file system's clock leaves the same ctime. No tick is longer.
 const SETTLING: Duration = Duration::from_secs(2);
@@ -26,8 +33,8 @@ const KEPT: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// A file's device, inode, size, mtime and ctime, the times in nanoseconds.
 pub(crate) type Stamp = [u64; 5];
 
-/// A stamp, a digest, and whether the file has CRLF.
-const RECORD: usize = 40 + 32 + 1;
+/// A stamp, a digest, whether the file has CRLF, and whether it has a zero byte.
+const RECORD: usize = 40 + 32 + 2;
 
 #[derive(Default)]
 pub(crate) struct Cache {
@@ -41,15 +48,14 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub(crate) fn open(top: &Path, reading: Reading) -> Self {
-        let Some(folder) =
-            folder().filter(|it| reading == Reading::Changes && !it.starts_with(top))
-        else {
-            return Self::default();
+        let folder = match (reading, folder()) {
+            // A cache inside the tree would change the tree.
+            (Reading::Cached, Some(folder)) if !folder.starts_with(top) => folder,
+            _ => return Self::default(),
         };
         let file = folder.join(Digest::of(top.as_os_str().as_encoded_bytes()).to_string());
         let bytes = fs::read(&file).unwrap_or_default();
-        let intact = bytes.split_last_chunk().filter(|(body, sum)| Digest::of(body).0 == **sum);
-        let records = intact.map_or(&[][..], |(body, _)| body.as_chunks::<RECORD>().0);
+        let records = content::without_checksum(&bytes).unwrap_or_default().as_chunks().0;
         let now = UNIX_EPOCH.elapsed().unwrap_or_default();
         let known = records.iter().map(decode).collect();
         Self { file: Some(file), settled: now.saturating_sub(SETTLING), known }
@@ -77,34 +83,39 @@ impl Cache {
         self.known.get(stamp).copied()
     }
 
-    pub(crate) fn save(&self, entries: &[Entry]) {
+    /// Replaces the cache by these files, if enough of them are new to it.
+    pub(crate) fn save(&self, files: &[(Stamp, Content)]) {
         let Some(file) = &self.file else { return };
-        let stamped = || entries.iter().filter_map(|entry| Some((entry.stamp?, entry.content)));
-        let new = stamped().filter(|(stamp, _)| !self.known.contains_key(stamp));
-        if new.map(|([_, _, size, ..], _)| size + OPENING).sum::<u64>() < WORTH_SAVING {
+        let mut spared = 0;
+        for (stamp @ [_, _, size, ..], _) in files {
+            if !self.known.contains_key(stamp) {
+                spared += size + OPENING;
+            }
+        }
+        if spared < WORTH_SAVING {
             return;
         }
-        let mut bytes = Vec::with_capacity(entries.len() * RECORD + 32);
-        for (stamp, content) in stamped() {
+        let mut bytes = Vec::with_capacity(files.len() * RECORD + 32);
+        for (stamp, content) in files {
             bytes.extend(stamp.map(u64::to_le_bytes).as_flattened());
             bytes.extend(content.digest.0);
-            bytes.push(content.has_crlf.into());
+            bytes.extend([u8::from(content.has_crlf), u8::from(content.has_zero)]);
         }
-        bytes.extend(Digest::of(&bytes).0);
-        let _ = store(file, &bytes);
+        let _ = store(file, &content::with_checksum(bytes));
     }
 }
 
 fn folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
     let caches = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    caches.filter(|it| it.is_absolute()).map(|it| it.join("awr/tree-v1"))
+    caches.filter(|it| it.is_absolute()).map(|it| it.join("awr/tree-v2"))
 }
 
 fn decode(record: &[u8; RECORD]) -> (Stamp, Content) {
     let stamp = std::array::from_fn(|index| u64::from_le_bytes(record.as_chunks().0[index]));
     let digest = Digest(std::array::from_fn(|index| record[40 + index]));
-    (stamp, Content { digest, has_crlf: record[RECORD - 1] != 0 })
+    let (has_crlf, has_zero) = (record[RECORD - 2] != 0, record[RECORD - 1] != 0);
+    (stamp, Content { digest, has_crlf, has_zero, pointee: None })
 }
 
 fn store(file: &Path, bytes: &[u8]) -> io::Result<()> {

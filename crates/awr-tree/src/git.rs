@@ -1,221 +1,195 @@
-//! What Git is asked. No question changes the repository, or runs a program that a repository names.
+//! Running Git, so that it changes nothing, fetches nothing and runs no program of a repository's.
 
-use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::fs;
-use std::io::Write;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::OnceLock;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
 
-use awr_model::jcs::Printable;
+use crate::error::Error;
+use crate::progress::Progress;
 
-use super::entry::Mode;
-use crate::path_text;
+const SETTINGS: [&str; 5] = [
+    "core.fsmonitor=",
+    "core.untrackedCache=false",
+    "core.warnAmbiguousRefs=true",
+    "log.showSignature=false",
+    // A committed folder can have the shape of a bare repository, settings included.
+    "safe.bareRepository=explicit",
+];
 
-/// These would point Git away from the folder in hand, as they do inside a hook.
-const REDIRECTS: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_PREFIX \
-    GIT_OBJECT_DIRECTORY GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS";
+const VARIABLES: [(&str, &str); 6] = [
+    ("LC_ALL", "C"),
+    ("GIT_ADVICE", "0"),
+    ("GIT_NO_LAZY_FETCH", "1"),
+    // For a Git that is too old to know the one above.
+    ("GIT_ALLOW_PROTOCOL", "none"),
+    // A clone does not get replacements.
+    ("GIT_NO_REPLACE_OBJECTS", "1"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+];
 
-/// The `git` program.
-#[derive(Clone, Copy, Default)]
-pub struct Git<'a> {
-    /// The variables that it may not inherit.
-    pub hidden: &'a [OsString],
+/// Messages that leave an answer complete. Any other makes it an error, since Git only warns of
+/// such things as a folder that it cannot list.
+const HARMLESS: [&str; 8] = [
+    "hint:",
+    " is deprecated",
+    "lazy fetching disabled",
+    // A list of attributes or of ignored files, which `git add` then does without too.
+    "warning: unable to access '",
+    // Lines of `.gitattributes` that Git passes over.
+    "Negative patterns are ignored in git attributes",
+    "for literal leading exclamation",
+    " is not a valid attribute name: ",
+    " not allowed: ",
+];
+
+/// The `git` program, and the way in to a [`Repository`](crate::Repository).
+#[derive(Debug, Clone, Default)]
+pub struct Git {
+    hidden: Vec<OsString>,
+    progress: Progress,
 }
 
-pub struct Repository<'a> {
-    pub(crate) git: Git<'a>,
-    /// The top of the working tree, without links.
-    pub top: PathBuf,
-    /// `HEAD` when the repository was found. There is none before the first commit.
-    pub commit: Option<String>,
-    settings: OnceLock<Result<Vec<u8>, String>>,
+impl Git {
+    /// Keeps these environment variables from Git, such as one that holds a key.
+    #[must_use]
+    pub fn hiding(self, variables: &[OsString]) -> Self {
+        Self { hidden: variables.into(), ..self }
+    }
+
+    /// The progress of all that is read through this value and its repositories.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// Whether a variable points Git at another repository or changes what its arguments mean.
+    /// A hook is run with several. Those that say where the user's settings are do not.
+    fn is_redirect(variable: &OsStr) -> bool {
+        let name = variable.as_encoded_bytes();
+        name.starts_with(b"GIT_")
+            && !name.starts_with(b"GIT_CONFIG_")
+            && name != b"GIT_ATTR_NOSYSTEM"
+            && name != b"GIT_EXEC_PATH"
+    }
+
+    fn spawn(&self, folder: &Path, words: &[&OsStr], input: Stdio) -> Result<Child, Error> {
+        self.progress.check()?;
+        let mut git = Command::new("git");
+        for (name, _) in std::env::vars_os() {
+            if Self::is_redirect(&name) || self.hidden.contains(&name) {
+                git.env_remove(name);
+            }
+        }
+        for setting in SETTINGS {
+            git.args(["-c", setting]);
+        }
+        git.args(words).envs(VARIABLES).current_dir(folder);
+        git.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
+        git.spawn().map_err(Error::RunGit)
+    }
+
+    /// Puts a question, on which Git works until its answer is collected.
+    pub(crate) fn ask(
+        &self,
+        folder: &Path,
+        words: &[impl AsRef<OsStr>],
+    ) -> Result<Question<'_>, Error> {
+        let words: Vec<&OsStr> = words.iter().map(AsRef::as_ref).collect();
+        Ok(Question { git: self, child: self.spawn(folder, &words, Stdio::null())? })
+    }
+
+    /// Puts a question that takes `input`, and has `read` take the answer as it comes.
+    pub(crate) fn converse<T>(
+        &self,
+        folder: &Path,
+        words: &[&str],
+        input: &[u8],
+        read: impl FnOnce(&mut dyn BufRead) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let words: Vec<&OsStr> = words.iter().map(OsStr::new).collect();
+        let mut child = self.spawn(folder, &words, Stdio::piped())?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
+            unreachable!("all three are piped")
+        };
+        let mut messages = Vec::new();
+        let answer = thread::scope(|scope| {
+            // If either fails, Git has ended, and its status says why.
+            scope.spawn(move || stdin.write_all(input));
+            scope.spawn(|| stderr.read_to_end(&mut messages));
+            read(&mut BufReader::with_capacity(64 << 10, stdout))
+        });
+        let status = child.wait().map_err(Error::RunGit)?;
+        // Git only ends by itself with a code. It dies of the closed pipe when `read` gives up.
+        if answer.is_ok() || status.code() == Some(128) {
+            self.judge(status, &messages)?;
+        }
+        self.progress.check()?;
+        answer
+    }
+
+    fn judge(&self, status: ExitStatus, messages: &[u8]) -> Result<(), Error> {
+        // Ctrl-C ends Git too, which is no fault of Git's.
+        self.progress.check()?;
+        let messages = String::from_utf8_lossy(messages);
+        match messages.lines().find(|line| !is_harmless(line)) {
+            Some(line) => Err(Error::Git(line.into())),
+            None if status.success() => Ok(()),
+            None => Err(Error::Git(status.to_string())),
+        }
+    }
 }
 
-/// A path that Git lists.
-pub(crate) struct Listed<'a> {
-    pub(crate) path: &'a [u8],
-    /// Its mode and object id, if it is tracked.
-    pub(crate) staged: Option<(Mode, &'a [u8])>,
+fn is_harmless(message: &str) -> bool {
+    // This message holds a path, which could imitate any other.
+    if message.contains("could not open directory") {
+        return message.ends_with("': No such file or directory");
+    }
+    message.is_empty() || HARMLESS.iter().any(|harmless| message.contains(harmless))
 }
 
 /// A question that Git is working on.
-pub(crate) struct Asked(Child);
+pub(crate) struct Question<'a> {
+    git: &'a Git,
+    child: Child,
+}
 
-impl<'a> Git<'a> {
-    /// The repository whose tree covers `folder`, which is absolute and without links.
-    pub fn covering(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
-        if !folder.ancestors().any(|above| above.join(".git").symlink_metadata().is_ok()) {
+impl Question<'_> {
+    pub(crate) fn answer(self) -> Result<Vec<u8>, Error> {
+        self.answer_or_none()?.ok_or_else(|| Error::Git("exit status: 1".into()))
+    }
+
+    /// For a command that exits with 1, in silence, when the answer is "none".
+    pub(crate) fn answer_or_none(self) -> Result<Option<Vec<u8>>, Error> {
+        let output = self.child.wait_with_output().map_err(Error::RunGit)?;
+        if output.status.code() == Some(1) {
+            self.git.judge(ExitStatus::default(), &output.stderr)?;
             return Ok(None);
         }
-        let Some(repository) = self.at(folder)? else { return Ok(None) };
-        // The digest of a tree says nothing about a folder that the tree ignores.
-        let ignored = repository.top != folder && self.ignores(&repository.top, folder);
-        Ok((!ignored).then_some(repository))
-    }
-
-    /// Whether the file at `path` is part of the digest of the tree at `top`.
-    pub fn covers(self, top: &Path, path: &Path) -> bool {
-        let Ok(path) = path.canonicalize() else { return false };
-        let is_covered = |inside: &Path| {
-            !super::is_receipt(inside.to_string_lossy().replace(MAIN_SEPARATOR, "/").as_bytes())
-                && !inside.starts_with(".git")
-                && !self.ignores(top, &path)
-        };
-        path.strip_prefix(top).is_ok_and(is_covered)
-    }
-
-    /// Has Git ignore the file at `path` in this checkout, if it would otherwise be part of a tree.
-    /// Returns whether that was needed.
-    pub fn exclude(self, path: &Path) -> Result<bool, String> {
-        let path = path.canonicalize().map_err(|error| error.to_string())?;
-        let repository = self.covering(path.parent().unwrap_or(&path))?;
-        let Some(Repository { top, .. }) = repository.filter(|it| self.covers(&it.top, &path))
-        else {
-            return Ok(false);
-        };
-        let list = self.ask(&top, ["rev-parse", "--git-path", "info/exclude"])?.output()?;
-        let list = top.join(self::path(list.trim_ascii_end()));
-        let mut pattern = b"\n".to_vec();
-        for part in path.strip_prefix(&top).unwrap_or(&path) {
-            pattern.push(b'/');
-            for &byte in part.as_encoded_bytes() {
-                pattern.extend(b"\\*?[ ".contains(&byte).then_some(b'\\'));
-                pattern.push(if matches!(byte, b'\n' | b'\r') { b'?' } else { byte });
-            }
-        }
-        pattern.push(b'\n');
-        fs::create_dir_all(list.parent().unwrap_or(&top))
-            .and_then(|()| fs::File::options().append(true).create(true).open(&list))
-            .and_then(|mut list| list.write_all(&pattern))
-            .map_err(|error| error.to_string())?;
-        self.ignores(&top, &path)
-            .then_some(true)
-            .ok_or("a .gitignore or the index takes it in".into())
-    }
-
-    fn ignores(self, top: &Path, path: &Path) -> bool {
-        let answer = self.ask(top, [Path::new("check-ignore"), path]).and_then(Asked::output);
-        answer.is_ok_and(|ignored| !ignored.is_empty())
-    }
-
-    /// The repository that Git finds from `folder`.
-    pub(crate) fn at(self, folder: &Path) -> Result<Option<Repository<'a>>, String> {
-        let question = ["rev-parse", "--show-cdup", "--show-toplevel", "-q", "--verify", "HEAD"];
-        let answer = match self.ask(folder, question)?.output() {
-            Err(why) if why.contains("not a git repository (or any") => return Ok(None),
-            answer => answer?,
-        };
-        // The way up has only dots and slashes, while the top's own name may hold a line end.
-        let answer = String::from_utf8_lossy(&answer);
-        let up = answer.lines().next().filter(|up| up.split_terminator('/').all(|it| it == ".."));
-        let top = up.and_then(|up| folder.ancestors().nth(up.len() / "../".len()));
-        let top = top.ok_or_else(|| format!("{} is not in a working tree", path_text(folder)))?;
-        let is_id = |line: &&str| line.len() >= 40 && line.bytes().all(|it| it.is_ascii_hexdigit());
-        let commit = answer.lines().last().filter(is_id).map(String::from);
-        Ok(Some(Repository { git: self, top: top.into(), commit, settings: OnceLock::new() }))
-    }
-
-    fn ask(
-        self,
-        folder: &Path,
-        question: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    ) -> Result<Asked, String> {
-        let mut git = Command::new("git");
-        git.args([
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=",
-            "-c",
-            "core.untrackedCache=false",
-        ]);
-        for name in REDIRECTS.split(' ').map(OsStr::new).chain(self.hidden.iter().map(|it| &**it)) {
-            git.env_remove(name);
-        }
-        git.args(question).current_dir(folder).env("LC_ALL", "C");
-        let child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        child.map(Asked).map_err(|error| format!("cannot run git: {error}"))
+        self.git.judge(output.status, &output.stderr)?;
+        Ok(Some(output.stdout))
     }
 }
 
-impl Asked {
-    /// Git's answer. It exits with 1 when the answer is "none".
-    pub(crate) fn output(self) -> Result<Vec<u8>, String> {
-        let output = self.0.wait_with_output().map_err(|error| format!("git failed: {error}"))?;
-        let said = String::from_utf8_lossy(&output.stderr);
-        // Git only warns of a folder that it cannot list, whose files would then be missed.
-        let missed = said.lines().find(|line| line.contains("could not open directory"));
-        if missed.is_none() && matches!(output.status.code(), Some(0 | 1)) {
-            return Ok(output.stdout);
-        }
-        let line = missed.or_else(|| said.lines().find(|line| !line.starts_with("warning")));
-        Err(format!("git failed: {}", Printable::new(line.unwrap_or("it was stopped")).clip(300)))
-    }
-}
-
-impl Repository<'_> {
-    pub(crate) fn start_tracked(&self) -> Result<Asked, String> {
-        self.git.ask(&self.top, ["ls-files", "-z", "--stage"])
-    }
-
-    pub(crate) fn start_untracked(&self) -> Result<Asked, String> {
-        self.git.ask(&self.top, ["ls-files", "-z", "--others", "--exclude-standard"])
-    }
-
-    /// Git's account of the line ends of `paths`, or of every file if there are none.
-    pub(crate) fn line_ends(&self, paths: &[Cow<'_, Path>]) -> Result<Vec<u8>, String> {
-        let question =
-            "--literal-pathspecs ls-files -z --eol --cached --others --exclude-standard --";
-        let words = question.split(' ').map(Path::new).chain(paths.iter().map(|it| &**it));
-        self.git.ask(&self.top, words)?.output()
-    }
-
-    /// Whether the setting `core.<name>` is on, if it is set. `input` counts as on.
-    pub(crate) fn setting(&self, name: &str) -> Result<Option<bool>, String> {
-        let question = ["config", "-z", "--get-regexp", r"^core\.(filemode|symlinks|autocrlf)$"];
-        let all = self.settings.get_or_init(|| self.git.ask(&self.top, question)?.output());
-        let all = String::from_utf8_lossy(all.as_ref()?).to_lowercase();
-        let value = all.rsplit('\0').find_map(|it| it.strip_prefix("core.")?.strip_prefix(name));
-        Ok(value.map(|value| !matches!(value, "\nfalse" | "\nno" | "\noff" | "\n0" | "\n")))
-    }
-}
-
-pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// The records of an answer, each of which ends with a zero byte.
+pub(crate) fn records(answer: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
-    memchr::memchr_iter(0, output)
-        .map(move |end| &output[std::mem::replace(&mut start, end + 1)..end])
+    memchr::memchr_iter(0, answer).map(move |end| {
+        let record = &answer[start..end];
+        start = end + 1;
+        record
+    })
 }
 
-/// A record's facts, and the path after its tab.
-pub(crate) fn split(record: &[u8]) -> Option<(&str, &[u8])> {
-    let (facts, path) = record.split_at(memchr::memchr(b'\t', record)?);
-    Some((str::from_utf8(facts).ok()?, &path[1..]))
+/// A record's three facts, and the path after its tab.
+pub(crate) fn split_record(record: &[u8]) -> Option<([&str; 3], &[u8])> {
+    let tab = memchr::memchr(b'\t', record)?;
+    let mut facts = str::from_utf8(&record[..tab]).ok()?.split(' ');
+    Some(([facts.next()?, facts.next()?, facts.next()?], &record[tab + 1..]))
 }
 
-pub(crate) fn tracked(output: &[u8]) -> Result<Vec<Listed<'_>>, String> {
-    let listed = records(output).map(|record| {
-        let (facts, path) = split(record)?;
-        let (mode, rest) = facts.split_at_checked(7)?;
-        let (id, _stage) = rest.split_at_checked(rest.len().checked_sub(2)?)?;
-        Some(Listed { path, staged: Some((Mode::from_octal(mode.trim_end())?, id.as_bytes())) })
-    });
-    let mut listed: Vec<_> = listed.collect::<Option<_>>().ok_or("cannot read Git's index")?;
-    // A file in conflict is listed once for each side.
-    listed.dedup_by_key(|it| it.path);
-    Ok(listed)
-}
-
-pub(crate) fn untracked(output: &[u8]) -> Vec<Listed<'_>> {
-    // A nested repository is listed with a slash.
-    let paths = records(output).map(|path| path.strip_suffix(b"/").unwrap_or(path));
-    paths.map(|path| Listed { path, staged: None }).collect()
-}
-
-/// A path as Git spells it: raw bytes on Unix, and UTF-8 elsewhere.
-pub(crate) fn path(bytes: &[u8]) -> Cow<'_, Path> {
-    #[cfg(unix)]
-    return Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)).into();
-    #[cfg(not(unix))]
-    PathBuf::from(String::from_utf8_lossy(bytes).into_owned()).into()
+/// An answer of one line.
+pub(crate) fn line(answer: &[u8]) -> String {
+    String::from_utf8_lossy(answer).trim_end_matches('\n').into()
 }

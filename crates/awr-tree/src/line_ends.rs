@@ -1,54 +1,117 @@
-//! Where Git converts line ends, a file counts with LF, so that a clone has the same digest.
+//! Git's conversion of line ends, on a stream of pieces.
 
-use std::collections::HashSet;
-use std::io;
-use std::path::Path;
+/// Which files Git converts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Conversion {
+    Never,
+    /// `text=auto`, or `core.autocrlf`: only what looks like text.
+    Auto,
+    /// `text`: whatever the bytes are.
+    Always,
+}
 
-use awr_model::Digest;
+/// Counts what tells Git that a file is binary.
+#[derive(Default, Clone)]
+pub(crate) struct Statistics {
+    returns: u64,
+    crlfs: u64,
+    has_zero: bool,
+    printable: u64,
+    unprintable: u64,
+    last: u8,
+}
 
-use super::content::{self, Hasher};
-use super::entry::Entry;
-use super::{Repository, git, unreadable};
-
-/// With more paths than this, it is quicker to ask Git about every file than to match each.
-const MAX_NAMED: usize = 500;
-
-pub(crate) fn normalize(repository: &Repository<'_>, entries: &mut [Entry]) -> Result<(), String> {
-    let candidates: Vec<_> = entries.iter_mut().filter(|it| it.content.has_crlf).collect();
-    let named = match candidates.len() {
-        0 => return Ok(()),
-        1..=MAX_NAMED => candidates.iter().map(|entry| git::path(&entry.path)).collect(),
-        _ => Vec::new(),
-    };
-    let answer = repository.line_ends(&named)?;
-    let automatic = repository.setting("autocrlf")? == Some(true);
-    let records = git::records(&answer).filter_map(git::split);
-    let converted: HashSet<_> =
-        records.filter(|(facts, _)| is_converted(facts, automatic)).map(|(_, path)| path).collect();
-    let mut buffer = content::buffer();
-    for entry in candidates.into_iter().filter(|entry| converted.contains(&*entry.path)) {
-        let path = repository.top.join(git::path(&entry.path));
-        entry.content.digest =
-            with_line_feeds(&path, &mut buffer).map_err(|error| unreadable(&path, error))?;
+impl Statistics {
+    pub(crate) fn update(&mut self, piece: &[u8]) {
+        for &byte in piece {
+            match byte {
+                b'\r' => self.returns += 1,
+                b'\n' => self.crlfs += u64::from(self.last == b'\r'),
+                0 => self.has_zero = true,
+                // Backspace, tab, form feed and escape.
+                0x08 | b'\t' | 0x0C | 0x1B => self.printable += 1,
+                ..0x20 | 0x7F => self.unprintable += 1,
+                _ => self.printable += 1,
+            }
+            self.last = byte;
+        }
     }
-    Ok(())
+
+    pub(crate) fn has_crlf(&self) -> bool {
+        self.crlfs > 0
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        // Git forgives the Ctrl-Z with which DOS ended a file.
+        let unprintable = self.unprintable - u64::from(self.last == 0x1A);
+        self.has_zero || self.returns > self.crlfs || self.printable / 128 < unprintable
+    }
 }
 
-/// Reads facts such as `i/lf w/crlf attr/text=auto`: the index, the disk and the attributes.
-fn is_converted(facts: &str, automatic: bool) -> bool {
-    let mut facts = facts.split_whitespace();
-    let (staged, on_disk, attribute) = (facts.next(), facts.next(), facts.next());
-    // Only under a plain `text` does Git also convert a file that is staged with CRLF.
-    (attribute == Some("attr/text") || matches!(staged, Some("i/" | "i/lf" | "i/none")))
-        && matches!(on_disk, Some("w/crlf" | "w/mixed"))
-        && attribute.is_some_and(|it| it.starts_with("attr/text") || (it == "attr/" && automatic))
+/// Turns each CRLF into LF, as `git add` does. A lone CR stays.
+#[derive(Default)]
+pub(crate) struct ToLf {
+    holds_return: bool,
 }
 
-/// Git calls a file with a lone CR binary, so each CR here is part of a CRLF.
-fn with_line_feeds(path: &Path, buffer: &mut [u8]) -> io::Result<Digest> {
-    let mut hasher = Hasher::default();
-    content::pieces(path, &path.metadata()?, buffer, |piece| {
-        piece.split(|byte| *byte == b'\r').for_each(|line| hasher.update(line));
-    })?;
-    Ok(hasher.finish().0)
+impl ToLf {
+    pub(crate) fn convert(&mut self, piece: &[u8]) -> Vec<u8> {
+        let mut converted = Vec::with_capacity(piece.len() + 1);
+        for &byte in piece {
+            if self.holds_return && byte != b'\n' {
+                converted.push(b'\r');
+            }
+            self.holds_return = byte == b'\r';
+            if !self.holds_return {
+                converted.push(byte);
+            }
+        }
+        converted
+    }
+
+    /// What follows the last piece.
+    pub(crate) fn finish(self) -> &'static [u8] {
+        if self.holds_return { b"\r" } else { b"" }
+    }
+}
+
+/// Turns each lone LF into CRLF, as a checkout may.
+#[derive(Default)]
+pub(crate) struct ToCrlf {
+    last: u8,
+}
+
+impl ToCrlf {
+    pub(crate) fn convert(&mut self, piece: &[u8]) -> Vec<u8> {
+        let mut converted = Vec::with_capacity(piece.len());
+        for &byte in piece {
+            if byte == b'\n' && self.last != b'\r' {
+                converted.push(b'\r');
+            }
+            converted.push(byte);
+            self.last = byte;
+        }
+        converted
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_end_may_be_cut_between_pieces() {
+        let text = b"a\r\nb\rc\r\r\nd\n\r";
+        for size in 1..=text.len() {
+            let (mut to_lf, mut to_crlf) = (ToLf::default(), ToCrlf::default());
+            let (mut lf, mut crlf) = (Vec::new(), Vec::new());
+            for piece in text.chunks(size) {
+                lf.extend(to_lf.convert(piece));
+                crlf.extend(to_crlf.convert(piece));
+            }
+            lf.extend(to_lf.finish());
+            assert_eq!(lf, b"a\nb\rc\r\nd\n\r");
+            assert_eq!(crlf, b"a\r\nb\rc\r\r\nd\r\n\r");
+        }
+    }
 }

@@ -8,10 +8,11 @@ use std::sync::{PoisonError, RwLock};
 
 use awr_model::Digest;
 use awr_policy::Workspace;
+use awr_tree::{Error, Git, Reading};
 
 use crate::exit::{Exit, Failure};
+use crate::reading::with_progress;
 use crate::terminal::path_text;
-use crate::tree::{self, Git, Reading};
 
 pub(super) struct Root {
     /// Absolute, and without links.
@@ -31,20 +32,25 @@ impl Root {
         if !folder.is_dir() {
             return Err(unusable(&"it is not a folder"));
         }
-        let repository = Git::default().covering(&folder);
-        let tree = match repository.as_ref().map_err(String::clone) {
+        let repository = match Git::default().covering(&folder) {
+            Ok(repository) => repository,
+            Err(error) if needs_tree => return Err(unusable(&error)),
+            Err(_) => None,
+        };
+        let tree = match &repository {
             _ if !needs_tree => None,
-            Ok(Some(repository)) => {
-                Some(repository.tree(Reading::Everything).map_err(|why| unusable(&why))?.digest)
+            Some(repository) => {
+                let digest =
+                    with_progress(repository.progress(), || repository.digest(Reading::Everything));
+                Some(digest.map_err(|error| unusable(&error))?)
             }
-            Ok(None) => {
+            None => {
                 return Err(unusable(&"it is not part of a Git working tree").help(
                     "give the checkout with --root, or audit an archive with tree = \"any\"",
                 ));
             }
-            Err(why) => return Err(unusable(&why)),
         };
-        let top = repository.ok().flatten().filter(|_| given.is_none()).map(|it| it.top);
+        let top = repository.filter(|_| given.is_none()).map(|it| it.top().to_owned());
         Ok(Self { folder: top.unwrap_or(folder), tree, digests: RwLock::default() })
     }
 
@@ -64,10 +70,21 @@ impl Root {
         if !real.starts_with(&self.folder) {
             return Ok(None);
         }
-        let digest = known(&real).map_or_else(|| tree::file_digest(&real).map(|it| it.0), Ok)?;
+        let digest = match known(&real) {
+            Some(digest) => digest,
+            None => awr_tree::file_digest(&real).map_err(cause)?.0,
+        };
         let mut digests = self.digests.write().unwrap_or_else(PoisonError::into_inner);
         digests.extend([(spelled, digest), (real, digest)]);
         Ok(Some(digest))
+    }
+}
+
+/// The caller names the file, as the receipt spells it.
+fn cause(error: Error) -> io::Error {
+    match error {
+        Error::Read { source, .. } => source,
+        other => io::Error::other(other),
     }
 }
 

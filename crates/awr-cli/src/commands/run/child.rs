@@ -1,64 +1,74 @@
-//! Running the command, and what was seen of it.
+//! Starting the command, and ending as it did.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind, IsTerminal};
-use std::process::{Command, ExitCode};
-use std::time::{Duration, Instant, SystemTime};
+use std::io::{self, ErrorKind, IsTerminal, PipeWriter};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitCode};
+use std::time::{Instant, SystemTime};
 
-use awr_model::Digest;
 use zeroize::Zeroizing;
 
-use super::system;
+use super::seen::{End, Ran, Seen, Stream};
+use super::system::{self, Signals};
 use crate::exit::{Exit, Failure};
 use crate::output;
 use crate::terminal::path_text;
 
-/// One of the command's outputs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stream {
-    Out,
-    Error,
-    /// Both, when they go to one place. One pipe keeps their order.
-    Both,
+/// How the command is started.
+pub(super) struct Launch<'a> {
+    pub(super) program: OsString,
+    pub(super) arguments: &'a [OsString],
+    /// Where it starts, unless that is the current folder.
+    pub(super) folder: Option<PathBuf>,
+    /// Variables to set, or to remove.
+    pub(super) variables: Vec<(&'static str, Option<OsString>)>,
+    /// The program as the user gave it.
+    name: &'a OsStr,
+    hidden: &'a [OsString],
 }
 
-/// What passed through a stream that is not a terminal.
-pub(super) struct Passed {
-    pub(super) digest: Digest,
-    pub(super) size: u64,
-    pub(super) end: StreamEnd,
-}
+impl<'a> Launch<'a> {
+    pub(super) fn new(words: &'a [OsString], hidden: &'a [OsString]) -> Self {
+        let (name, arguments) = (&words[0], &words[1..]);
+        Self { program: name.clone(), arguments, folder: None, variables: Vec::new(), name, hidden }
+    }
 
-pub(super) enum StreamEnd {
-    Complete,
-    /// A process that the command left behind still holds it.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix stops waiting"))]
-    LeftOpen,
-    /// Passing it on failed.
-    Broken(io::Error),
-}
+    fn start(&self, outputs: &[(Stream, PipeWriter)]) -> io::Result<Child> {
+        match self.spawn(Command::new(&self.program), outputs) {
+            // As `env` and every shell do, take a program of no known format for a shell script.
+            Err(error) if system::is_unknown_format(&error) => {
+                let mut shell = Command::new("/bin/sh");
+                shell.args(["-c", r#"exec "$0" "$@""#]).arg(&self.program);
+                self.spawn(shell, outputs)
+            }
+            started => started,
+        }
+    }
 
-pub(super) enum End {
-    Code(i32),
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has signals"))]
-    Signal(i32),
-    NotStarted(io::Error),
-}
-
-/// What the system's half of this module saw.
-pub(super) struct Seen {
-    pub(super) end: End,
-    pub(super) ended: Instant,
-    /// A signal that asked for the command to stop, whether or not it did.
-    pub(super) interrupt: Option<i32>,
-    pub(super) passed: Vec<(Stream, Passed)>,
-}
-
-pub(super) struct Ran {
-    pub(super) started_at: SystemTime,
-    pub(super) duration: Duration,
-    pub(super) terminals: Vec<Stream>,
-    pub(super) seen: Seen,
+    fn spawn(&self, mut command: Command, outputs: &[(Stream, PipeWriter)]) -> io::Result<Child> {
+        command.args(self.arguments);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        for (name, value) in &self.variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        for name in self.hidden {
+            command.env_remove(name);
+        }
+        for (stream, pipe) in outputs {
+            if *stream != Stream::Error {
+                command.stdout(pipe.try_clone()?);
+            }
+            if *stream != Stream::Out {
+                command.stderr(pipe.try_clone()?);
+            }
+        }
+        command.spawn()
+    }
 }
 
 /// The variables that no child may inherit: the secret's own, and any other that holds a copy.
@@ -78,12 +88,7 @@ pub(super) fn secret_variables(
     Ok(std::env::vars_os().filter_map(holder).collect())
 }
 
-pub(super) fn run(words: &[OsString], hidden: &[OsString]) -> Result<Ran, Failure> {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
-    for name in hidden {
-        command.env_remove(name);
-    }
+pub(super) fn run(launch: &Launch<'_>, signals: Signals) -> Result<Ran, Failure> {
     let (terminals, piped) = match (io::stdout().is_terminal(), io::stderr().is_terminal()) {
         (true, true) => (vec![Stream::Out, Stream::Error], vec![]),
         (true, false) => (vec![Stream::Out], vec![Stream::Error]),
@@ -92,56 +97,50 @@ pub(super) fn run(words: &[OsString], hidden: &[OsString]) -> Result<Ran, Failur
         (false, false) => (vec![], vec![Stream::Out, Stream::Error]),
     };
     let (started_at, start) = (SystemTime::now(), Instant::now());
-    let seen = connect(&mut command, &piped).and_then(|pipes| system::watch(command, pipes));
-    let seen = seen.map_err(|error| {
+    let seen = watch(launch, &piped, signals).map_err(|error| {
         Failure::new(Exit::Internal, format_args!("cannot watch the command: {error}"))
     })?;
     if let End::NotStarted(error) = &seen.end {
-        output::note(format_args!("cannot start {}: {error}", path_text(words[0].as_ref())));
+        output::note(format_args!("cannot start {}: {error}", path_text(launch.name.as_ref())));
     }
     Ok(Ran { started_at, duration: seen.ended - start, terminals, seen })
 }
 
-fn connect(command: &mut Command, piped: &[Stream]) -> io::Result<Vec<(Stream, io::PipeReader)>> {
-    let connect = |&stream: &Stream| {
+fn watch(launch: &Launch<'_>, piped: &[Stream], mut signals: Signals) -> io::Result<Seen> {
+    let (mut readers, mut writers) = (Vec::new(), Vec::new());
+    for &stream in piped {
         let (reader, writer) = io::pipe()?;
-        match stream {
-            Stream::Out => command.stdout(writer),
-            Stream::Error => command.stderr(writer),
-            Stream::Both => command.stdout(writer.try_clone()?).stderr(writer),
-        };
-        Ok((stream, reader))
-    };
-    piped.iter().map(connect).collect()
-}
-
-impl Seen {
-    pub(super) fn only(end: End) -> Self {
-        Self { end, ended: Instant::now(), interrupt: None, passed: Vec::new() }
+        readers.push((stream, reader));
+        writers.push((stream, writer));
     }
-
-    /// Why output was lost, unless its reader had simply had enough.
-    pub(super) fn lost_output(&self) -> Option<&io::Error> {
-        self.passed.iter().find_map(|(_, passed)| match &passed.end {
-            StreamEnd::Broken(error) if error.kind() != ErrorKind::BrokenPipe => Some(error),
-            _ => None,
-        })
+    let started = launch.start(&writers);
+    // Only the command may hold them, or its output would never end.
+    drop(writers);
+    match started {
+        Ok(child) => system::watch(child, readers, &mut signals),
+        Err(error) => Ok(Seen::only(End::NotStarted(error))),
     }
 }
 
-impl Ran {
-    /// Ends as the command ended, unless its output was lost.
-    pub(super) fn exit(self) -> Result<ExitCode, Failure> {
-        if let Some(error) = self.seen.lost_output() {
-            return Err(Failure::output(error.kind().into()));
-        }
-        let code = match self.seen.end {
-            End::Code(code) => code,
-            End::Signal(signal) => system::die_of(signal),
-            End::NotStarted(error) if error.kind() == ErrorKind::NotFound => 127,
-            End::NotStarted(_) => 126,
-        };
-        // Windows has codes that do not fit in a byte.
-        Ok(u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from))
+/// Ends as the command ended, unless its output was lost.
+pub(super) fn exit_as(ran: &Ran) -> Result<ExitCode, Failure> {
+    if let Some(error) = ran.seen.lost_output() {
+        return Err(Failure::output(error.kind().into()));
     }
+    Ok(match &ran.seen.end {
+        End::Code(code) => exit_code(*code),
+        End::Signal(signal) => exit_by(*signal),
+        End::NotStarted(error) if error.kind() == ErrorKind::NotFound => exit_code(127),
+        End::NotStarted(_) => exit_code(126),
+    })
+}
+
+/// Ends this process by `signal`, or else gives a shell's code for it.
+pub(super) fn exit_by(signal: i32) -> ExitCode {
+    exit_code(system::die_of(signal))
+}
+
+fn exit_code(code: i32) -> ExitCode {
+    // Windows has codes that do not fit in a byte.
+    u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from)
 }

@@ -1,11 +1,14 @@
 //! Where there are no Unix signals: output passes through, and is read to its end.
 
 use std::io::{self, PipeReader, Read, Write};
-use std::process::Command;
+use std::path::Path;
+use std::process::Child;
 use std::thread;
 
-use super::child::{End, Passed, Seen, Stream, StreamEnd};
-use crate::tree::Hasher;
+use awr_tree::{Hasher, Progress};
+
+use super::seen::{End, Passed, Seen, Stream, StreamEnd};
+use crate::exit::Failure;
 
 pub(super) const INTERRUPTS: [i32; 0] = [];
 
@@ -25,14 +28,45 @@ pub(super) fn die_of(signal: i32) -> i32 {
     128 + signal
 }
 
-pub(super) fn watch(mut command: Command, pipes: Vec<(Stream, PipeReader)>) -> io::Result<Seen> {
-    let started = command.spawn();
-    // It holds the pipes' other ends.
-    drop(command);
-    let mut child = match started {
-        Ok(child) => child,
-        Err(error) => return Ok(Seen::only(End::NotStarted(error))),
-    };
+pub(super) fn has_output_file() -> bool {
+    false
+}
+
+pub(super) fn is_output_file(_: &Path) -> bool {
+    false
+}
+
+pub(super) fn wait_for_log_readers() {}
+
+pub(super) fn is_unknown_format(_: &io::Error) -> bool {
+    false
+}
+
+pub(super) struct Signals;
+
+impl Signals {
+    pub(super) fn catch() -> Result<Self, Failure> {
+        Ok(Self)
+    }
+}
+
+pub(super) struct Stop;
+
+impl Stop {
+    pub(super) fn on_signals(_: &Progress) -> Self {
+        Self
+    }
+
+    pub(super) fn signal(&self) -> Option<i32> {
+        None
+    }
+}
+
+pub(super) fn watch(
+    mut child: Child,
+    pipes: Vec<(Stream, PipeReader)>,
+    _: &mut Signals,
+) -> io::Result<Seen> {
     thread::scope(|scope| {
         let start = |(stream, pipe)| scope.spawn(move || (stream, pump(stream, pipe)));
         let pumps: Vec<_> = pipes.into_iter().map(start).collect();

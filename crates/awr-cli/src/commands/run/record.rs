@@ -1,157 +1,145 @@
 //! The receipt of a run. It claims no more than was seen.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use awr_model::marks;
 use awr_model::receipt::{
-    Action, ActionStatus, Actor, ActorType, Artifact, Coverage, Edge, Evidence, Json, Lineage,
-    Metadata, Outcome, OutcomeStatus, Reference,
+    Action, ActionStatus, Actor, ActorType, Coverage, Evidence, Json, Metadata, Outcome,
+    OutcomeStatus, Reference, Timestamps,
 };
-use awr_model::schema::is_blank;
-use awr_model::sig::{Attests, Header};
-use awr_model::{BuildError, Builder, ClaimLevel, Finished, Time};
+use awr_model::{Builder, ClaimLevel, Receipt, marks};
+use awr_tree::{Snapshot, label};
 
-use super::child::{End, Passed, Ran, Seen, Stream, StreamEnd};
-use super::{Args, system};
+use super::seen::{End, Passed, Ran, Seen, Stream, StreamEnd};
+use super::system;
+use super::terms::Terms;
+use super::usage::Usage;
 use crate::exit::{Exit, Failure};
-use crate::secret::Identity;
 use crate::terminal::counted;
-use crate::tree::Tree;
 
-/// The schemas' bound on a name or an id, in code points.
-const MAX_LABEL: usize = 512;
 /// Each takes one of the 50,000 values that a receipt may hold, and artifacts may take 42,000.
 const MAX_RECORDED_ARGUMENTS: usize = 5000;
 
-/// The working tree at one time.
-pub(super) struct Snapshot {
-    pub(super) tree: Tree,
-    pub(super) commit: Option<String>,
-    pub(super) at: SystemTime,
-}
-
 /// All that is known before the command starts.
 pub(super) struct Plan<'a> {
-    pub(super) receipt_id: String,
-    args: &'a Args,
-    identity: Option<Identity>,
-    reviews: Option<Reference>,
-    /// The way from the top of the tree to the current folder.
-    folder: &'a Path,
-    program: String,
+    pub(super) receipt_id: &'a str,
+    pub(super) terms: &'a Terms,
+    pub(super) key_id: Option<&'a str>,
+    pub(super) command: &'a [OsString],
+    pub(super) records_arguments: bool,
 }
 
-impl<'a> Plan<'a> {
+/// Where a checker ran its command.
+#[derive(Clone, Copy)]
+pub(super) struct Check<'a> {
+    /// The way from the top of the tree to the current folder.
+    pub(super) subfolder: &'a Path,
+    pub(super) in_place: bool,
+}
+
+/// When the working tree was read: before the command or after it.
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    Before,
+    After,
+}
+
+impl Plan<'_> {
     /// Refuses a plan that could not end in a valid receipt.
-    pub(super) fn new(
-        args: &'a Args,
-        identity: Option<Identity>,
-        reviews: Option<Reference>,
-        folder: &'a Path,
-    ) -> Result<Self, Failure> {
-        if args.record_args && args.command.len() > MAX_RECORDED_ARGUMENTS {
+    pub(super) fn try_out(&self) -> Result<(), Failure> {
+        if self.records_arguments && self.command.len() > MAX_RECORDED_ARGUMENTS {
             let why = format!("--record-args holds at most {MAX_RECORDED_ARGUMENTS} arguments");
             return Err(Failure::new(Exit::Usage, why));
         }
-        let (receipt_id, program) = (uuid::Uuid::now_v7().to_string(), program(args));
-        let plan = Self { receipt_id, args, identity, reviews, folder, program };
         let (started_at, seen) = (SystemTime::now(), Seen::only(End::Code(0)));
         let trial = Ran { started_at, duration: Duration::ZERO, terminals: Vec::new(), seen };
-        match plan.builder(&trial, None).finish(started_at) {
-            Ok(_) => Ok(plan),
+        match self.receipt(&trial, &Usage::default(), None).finish() {
+            Ok(_) => Ok(()),
             Err(error) => Err(Failure::new(Exit::Usage, error.to_string().trim_end())
                 .help("correct that option; nothing was run")),
         }
     }
 
-    pub(super) fn is_signed(&self) -> bool {
-        self.identity.is_some()
-    }
-
-    pub(super) fn receipt(
-        &self,
-        ran: &Ran,
-        snapshot: Option<&Snapshot>,
-        artifacts: Vec<Artifact>,
-    ) -> Result<Finished, Failure> {
-        // The clock may have been set back meanwhile.
-        let now = Time::from(SystemTime::now().max(ran.started_at + ran.duration));
-        let builder = artifacts.into_iter().fold(self.builder(ran, snapshot), Builder::artifact);
-        let sign = |receipt: Finished| -> Result<_, BuildError> {
-            let Some(Identity { key, key_id }) = &self.identity else { return Ok(receipt) };
-            let (signed_at, attests) = (Some(now.as_str()), Some(Attests::Observed));
-            receipt.sign(key, &Header { signed_at, attests, ..Header::new(key_id) })
-        };
-        builder.finish(&now).and_then(sign).map_err(|error| Failure::new(Exit::Internal, error))
-    }
-
-    fn builder(&self, ran: &Ran, snapshot: Option<&Snapshot>) -> Builder {
-        let Self { receipt_id, args, identity, reviews, folder, program } = self;
+    /// The receipt of the command, as yet without its tree and artifacts.
+    pub(super) fn receipt(&self, ran: &Ran, usage: &Usage, check: Option<Check<'_>>) -> Receipt {
         let (start, end) = (ran.started_at, ran.started_at + ran.duration);
-        let actor = args.terms.actor.clone().map(Actor::from).unwrap_or_else(|| {
-            Actor::new(ActorType::Agent, identity.as_ref().map_or("unknown", |it| &it.key_id))
-        });
-        let intent = args.terms.intent.clone().unwrap_or_else(|| match reviews {
-            Some(_) => format!("Check the work with {program}"),
-            None => format!("Run {program}"),
-        });
-        let (status, summary, facts) = ending(&ran.seen, program);
-        let (done, level) = match status {
-            OutcomeStatus::Succeeded => (ActionStatus::Completed, ClaimLevel::Executed),
-            _ => (ActionStatus::Failed, ClaimLevel::Asserted),
+        let program = self.program();
+        let mut actor = match &self.terms.actor {
+            Some(actor) => Actor::from(actor.clone()),
+            None => Actor::new(ActorType::Agent, self.key_id.unwrap_or("unknown")),
         };
-        let mut action = Action::new("command", "process.run", format!("Run {program}"), done)
-            .tool_ref(Reference::new("process", "program", program))
-            .started_at(start)
-            .completed_at(end)
-            .coverage(Coverage::ObservedOnly);
-        action.error = (done == ActionStatus::Failed).then(|| summary.clone());
-        action.metadata = args.record_args.then(|| {
-            let words = args.command.iter().map(|word| Json::from(&*word.to_string_lossy()));
-            Metadata::from([("command".into(), Json::Array(words.collect()))])
-        });
+        actor.model = usage.model.clone();
+        let intent = match (&self.terms.intent, check) {
+            (Some(intent), _) => intent.clone(),
+            (None, Some(_)) => format!("Check the work with {program}"),
+            (None, None) => format!("Run {program}"),
+        };
+        let mut cost = self.terms.cost(usage.cost.as_ref());
+        cost.usage = (!usage.tokens.is_empty()).then(|| usage.tokens.clone());
 
-        let mut evidence =
-            vec![Evidence::new("exit", "exit_status", &summary, end).metadata(facts)];
-        evidence.extend(ran.terminals.iter().map(|stream| output(*stream, None, end)));
-        evidence.extend(ran.seen.passed.iter().map(|(stream, it)| output(*stream, Some(it), end)));
-        evidence.extend(snapshot.into_iter().flat_map(|it| it.evidence(reviews.is_some())));
-        // Anyone can test a guess against a digest, so only a checker's receipt has this one.
-        evidence.extend(reviews.is_some().then(|| {
-            let digest = marks::arguments(args.command.iter().map(|word| word.as_encoded_bytes()));
-            let summary = "The digest of the command and its arguments.";
-            let mut arguments = Evidence::new("arguments", marks::ARGUMENTS, summary, start);
-            arguments.metadata = (!folder.as_os_str().is_empty()).then(|| {
-                Metadata::from([(marks::FOLDER.into(), Json::from(&*folder.to_string_lossy()))])
-            });
-            arguments.digest(digest)
-        }));
-        let edges = reviews.iter().map(|work| Edge::new(marks::REVIEWS, work.clone()));
-        let builder = Builder::new(receipt_id, actor, &*intent, start)
-            .authority(args.terms.authority())
-            .cost(args.terms.cost())
-            .action(action)
+        let (status, summary, facts) = ending(&ran.seen, &program);
+        let succeeded = status == OutcomeStatus::Succeeded;
+        let level = if succeeded { ClaimLevel::Executed } else { ClaimLevel::Asserted };
+        let action = self.action(&program, (!succeeded).then_some(&summary));
+        // The clock may have been set back meanwhile.
+        let now = SystemTime::now().max(end);
+        let mut receipt = Builder::new(self.receipt_id, actor, &*intent, start)
+            .authority(self.terms.authority())
+            .cost(cost)
+            .action(action.started_at(start).completed_at(end))
+            .evidence(Evidence::new("exit", "exit_status", &summary, end).metadata(facts))
             .outcome(Outcome::new(status, summary).claim_level(level))
-            .lineage(Lineage::new().references(edges))
             .completed_at(end)
-            .duration_ms(ran.duration.as_millis().try_into().unwrap_or(u64::MAX));
-        evidence.into_iter().fold(builder, Builder::evidence)
+            .duration_ms(ran.duration.as_millis().try_into().unwrap_or(u64::MAX))
+            .draft(now);
+        for stream in &ran.terminals {
+            receipt.evidence.push(output(*stream, None, end));
+        }
+        for (stream, passed) in &ran.seen.passed {
+            receipt.evidence.push(output(*stream, Some(passed), end));
+        }
+        // Anyone can test a guess against a digest, so only a checker's receipt has this one.
+        if let Some(check) = check {
+            receipt.evidence.push(self.arguments(check, start));
+        }
+        receipt
     }
-}
 
-/// The program's name without its folder. A whole command line given as one word has no name.
-fn program(args: &Args) -> String {
-    let word = Path::new(&args.command[0]);
-    let is_line = word.to_string_lossy().contains([' ', '=']) && !word.is_file();
-    let name = word.file_name().filter(|_| !is_line).unwrap_or_default();
-    label(&name.to_string_lossy())
-}
+    fn action(&self, program: &str, error: Option<&String>) -> Action {
+        let status = if error.is_some() { ActionStatus::Failed } else { ActionStatus::Completed };
+        let mut action = Action::new("command", "process.run", format!("Run {program}"), status)
+            .tool_ref(Reference::new("process", "program", program))
+            .coverage(Coverage::ObservedOnly);
+        action.error = error.cloned();
+        if self.records_arguments {
+            let words = self.command.iter().map(|word| Json::from(&*word.to_string_lossy()));
+            action = action.metadata([("command".into(), Json::Array(words.collect()))]);
+        }
+        action
+    }
 
-/// `text` as a receipt can hold it in a name.
-pub(super) fn label(text: &str) -> String {
-    let text: String = text.chars().take(MAX_LABEL).collect();
-    if text.chars().all(is_blank) { "(unnamed)".into() } else { text }
+    fn arguments(&self, check: Check<'_>, at: SystemTime) -> Evidence {
+        let mut details = Metadata::new();
+        if !check.subfolder.as_os_str().is_empty() {
+            details.insert(marks::FOLDER.into(), Json::from(&*check.subfolder.to_string_lossy()));
+        }
+        if check.in_place {
+            details.insert(marks::IN_PLACE.into(), true.into());
+        }
+        let summary = "The digest of the command and its arguments.";
+        let mut arguments = Evidence::new("arguments", marks::ARGUMENTS, summary, at);
+        arguments.metadata = (!details.is_empty()).then_some(details);
+        arguments.digest(marks::arguments(self.command.iter().map(|word| word.as_encoded_bytes())))
+    }
+
+    /// The program's name without its folder. A whole command line given as one word has no name.
+    fn program(&self) -> String {
+        let word = Path::new(&self.command[0]);
+        let is_line = word.to_string_lossy().contains([' ', '=']) && !word.is_file();
+        let name = word.file_name().filter(|_| !is_line).unwrap_or_default();
+        label(&name.to_string_lossy())
+    }
 }
 
 /// How the command ended: as a status, in words and as data.
@@ -209,15 +197,18 @@ fn output(stream: Stream, passed: Option<&Passed>, at: SystemTime) -> Evidence {
     ])
 }
 
-impl Snapshot {
-    fn evidence(&self, before: bool) -> impl Iterator<Item = Evidence> {
-        let when = if before { "before the command" } else { "after the command" };
-        let summary = format!("The working tree {when}: {}.", counted(self.tree.files, "file"));
-        let tree = Evidence::new("tree", marks::TREE, summary, self.at).digest(self.tree.digest);
-        let commit = self.commit.as_ref().map(|id| {
-            Evidence::new("commit", "commit", format!("HEAD {when}."), self.at)
-                .r#ref(Reference::new("git", "commit", id))
-        });
-        [tree].into_iter().chain(commit)
+/// The evidence of the tree's digest, and of `HEAD`.
+pub(super) fn tree(snapshot: &Snapshot, moment: Moment, times: &Timestamps) -> Vec<Evidence> {
+    let (when, at) = match moment {
+        Moment::Before => ("before the command", &times.started_at),
+        Moment::After => ("after the command", &times.issued_at),
+    };
+    let summary = format!("The working tree {when}: {}.", counted(snapshot.files(), "file"));
+    let mut evidence =
+        vec![Evidence::new("tree", marks::TREE, summary, at).digest(snapshot.digest())];
+    if let Some(id) = snapshot.commit() {
+        let commit = Evidence::new("commit", "commit", format!("HEAD {when}."), at);
+        evidence.push(commit.r#ref(Reference::new("git", "commit", id)));
     }
+    evidence
 }

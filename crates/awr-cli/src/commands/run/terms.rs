@@ -14,7 +14,7 @@ pub(super) struct Terms {
     #[arg(long, value_name = "TYPE:ID")]
     pub(super) actor: Option<ActorId>,
 
-    /// What the work cost, such as USD:1.25 [default: unknown]
+    /// What the work cost, such as USD:1.25 [default: as in the usage file, or unknown]
     #[arg(long, value_name = "CURRENCY:AMOUNT", value_parser = money)]
     cost: Option<Money>,
 
@@ -40,8 +40,21 @@ pub(super) struct Terms {
 struct Grant(AuthorityMode, AuthorityStatus);
 
 impl Terms {
-    pub(super) fn cost(&self) -> Cost {
-        self.cost.as_ref().map_or_else(Cost::unknown, |it| Cost::new(&it.currency, it.amount))
+    /// The caller's word on the cost, or else what the command `reported`.
+    pub(super) fn cost(&self, reported: Option<&Money>) -> Cost {
+        match self.cost.as_ref().or(reported) {
+            Some(money) => Cost::new(&money.currency, money.amount),
+            None => Cost::unknown(),
+        }
+    }
+
+    /// Delegated authority comes from the key's owner, unless the caller names someone.
+    pub(super) fn default_delegator(&mut self, owner: Option<ActorId>) {
+        if let (Some(Grant(AuthorityMode::Delegated, _)), None) =
+            (self.authority, &self.delegated_by)
+        {
+            self.delegated_by = owner;
+        }
     }
 
     pub(super) fn authority(&self) -> Authority {
@@ -72,7 +85,7 @@ impl FromStr for Grant {
 }
 
 /// `USD:1.25`, or `1.25 USD` as people say it. Validation judges the currency's code.
-fn money(text: &str) -> Result<Money, &'static str> {
+pub(super) fn money(text: &str) -> Result<Money, &'static str> {
     let amount = |text: &str| text.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
     let parts = text.split_once([':', '=', ' ']).and_then(|(first, second)| {
         amount(second).map(|it| (first, it)).or_else(|| Some((second, amount(first)?)))
