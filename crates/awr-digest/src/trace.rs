@@ -32,7 +32,8 @@ impl Trace {
     /// It has a number too large for a double.
     pub fn add_rounding(&mut self, span: Value<'_>) -> Result<(), Error> {
         let count = self.leaves.len();
-        if count == self.leaves.capacity() {
+        // WebAssembly has no untouched pages, and never gives memory back.
+        if count == self.leaves.capacity() && !cfg!(target_family = "wasm") {
             // Doubling could leave half of the memory unused, in each of very many traces.
             self.leaves.reserve_exact(count / 4 + 1);
         }

@@ -54,6 +54,11 @@ impl Verifier {
         verification
     }
 
+    /// Only validates, which is sooner. Nothing is learned of the hash or the signatures.
+    pub fn validation(&self, bytes: &[u8]) -> Validation {
+        self.validate(bytes).validation
+    }
+
     /// Verifies many receipts, or passes on why one could not be read. The answers are those of
     /// [`Verifier::verify`], in order, and come sooner for signed receipts.
     pub fn verify_all<'a>(

@@ -34,6 +34,12 @@ impl<'a> Shaped<'a> {
     }
 }
 
+impl<'a> From<Shaped<'a>> for Value<'a> {
+    fn from(shaped: Shaped<'a>) -> Self {
+        shaped.root
+    }
+}
+
 /// Checks `receipt` against the schema of the version that it states.
 ///
 /// # Errors

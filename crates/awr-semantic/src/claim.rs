@@ -1,7 +1,7 @@
 //! Claim levels, and what each needs.
 
 use awr_jcs::Value;
-use awr_schema::{Issue, Shaped};
+use awr_schema::Issue;
 
 use crate::findings::issue;
 use crate::records::part;
@@ -54,18 +54,20 @@ impl ClaimLevel {
         Self::ALL.into_iter().find(|level| level.as_str() == name)
     }
 
-    /// The last level before the first that `receipt` does not support, in any version.
-    pub fn highest_supported(receipt: Shaped<'_>) -> Self {
-        let supported = |level: &Self| level.gaps(receipt.root()).iter().all(Option::is_none);
+    /// The last level before the first that `receipt` does not support, in any version. It may be
+    /// an unfinished receipt: what is absent supports nothing.
+    pub fn highest_supported<'a>(receipt: impl Into<Value<'a>>) -> Self {
+        let root = receipt.into();
+        let supported = |level: &Self| level.gaps(root).iter().all(Option::is_none);
         Self::ALL.into_iter().take_while(supported).last().unwrap_or(Self::Asserted)
     }
 
     /// All that `receipt` lacks for this level and those below it, lowest first.
-    pub fn lacks(self, receipt: Shaped<'_>) -> Vec<Issue> {
+    pub fn lacks<'a>(self, receipt: impl Into<Value<'a>>) -> Vec<Issue> {
+        let root = receipt.into();
         let levels = Self::ALL.into_iter().take_while(|level| *level <= self);
-        let issues = |level: Self| {
-            level.gaps(receipt.root()).into_iter().flatten().map(move |gap| gap.issue(level))
-        };
+        let issues =
+            |level: Self| level.gaps(root).into_iter().flatten().map(move |gap| gap.issue(level));
         levels.flat_map(issues).collect()
     }
 

@@ -9,4 +9,4 @@ mod review;
 
 pub use check::{Valid, check};
 pub use claim::ClaimLevel;
-pub use review::{REVIEW_EXTENSION, check_review};
+pub use review::{REVIEW_EXTENSION, check_review, check_review_in};

@@ -12,8 +12,13 @@ pub const REVIEW_EXTENSION: &str = "org.orgx.review/v1";
 
 /// Checks the receipt's review extension; `None` if it has none. Paths start at the receipt.
 pub fn check_review(receipt: Valid<'_>, scope: Scope) -> Option<Result<(), Issues>> {
-    let review = receipt.root().get("extensions")?.get(REVIEW_EXTENSION)?;
-    Some(awr_schema::check_review(review, scope).and_then(|()| check(receipt.root(), review)))
+    check_review_in(receipt.root(), scope)
+}
+
+/// As [`check_review`], in a receipt that need not be valid itself.
+pub fn check_review_in(receipt: Value<'_>, scope: Scope) -> Option<Result<(), Issues>> {
+    let review = receipt.get("extensions")?.get(REVIEW_EXTENSION)?;
+    Some(awr_schema::check_review(review, scope).and_then(|()| check(receipt, review)))
 }
 
 /// The lists that a review cites.

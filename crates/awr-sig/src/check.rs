@@ -6,7 +6,7 @@ use awr_digest::{ContentCheck, Digest};
 use awr_jcs::{Array, Value};
 
 use crate::attempt::Attempt;
-use crate::base64::base64url;
+use crate::payload::decode_signature;
 use crate::{
     ALGORITHM, CryptoState, ENCODING, Error, Integrity, KeyResolver, SignatureReport,
     SignatureVerifier, Trust, TrustPolicy, TrustState, payload,
@@ -106,7 +106,8 @@ impl Checker {
         if report.algorithm != ALGORITHM || report.encoding != ENCODING {
             return Err(CryptoState::Unsupported);
         }
-        let value = signature.str("value").and_then(base64url).ok_or(CryptoState::Malformed)?;
+        let value =
+            signature.str("value").and_then(decode_signature).ok_or(CryptoState::Malformed)?;
         let declared = declared.ok_or(CryptoState::Malformed)?;
         let message = payload(&declared, signature).map_err(|_| CryptoState::Malformed)?;
         if let Some(verifier) = &self.verifier {

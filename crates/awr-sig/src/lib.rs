@@ -29,7 +29,7 @@ pub use distrust::Distrust;
 pub use error::{Error, KeyError};
 pub use hooks::{HookError, KeyResolver, SignatureVerifier, Trust, TrustPolicy};
 pub use key_set::KeySet;
-pub use payload::{ALGORITHM, ENCODING, PROFILE, payload};
+pub use payload::{ALGORITHM, ENCODING, PROFILE, decode_signature, payload};
 pub use private_key::{holds_private_key, quotes_private_key};
 pub use public_key::PublicKey;
 pub use report::{Attests, CryptoState, Integrity, SignatureReport, TrustState};

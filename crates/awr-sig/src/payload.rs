@@ -3,6 +3,8 @@
 use awr_digest::{Digest, Encoding};
 use awr_jcs::Value;
 
+use crate::base64::base64url;
+
 /// The name of the signature profile.
 pub const PROFILE: &str = "agent-work-receipt-signature/v0.1";
 /// The profile's one algorithm.
@@ -12,6 +14,11 @@ pub const ENCODING: &str = "base64url";
 
 /// The members of a signature that it protects, in canonical order.
 const PROTECTED: [&str; 6] = ["algorithm", "attests", "encoding", "key_id", "signed_at", "signer"];
+
+/// The bytes of a signature's `value`, if it is spelled as the profile says.
+pub fn decode_signature(value: &str) -> Option<[u8; 64]> {
+    base64url(value)
+}
 
 /// The message for `signature`, an item of `integrity.signatures`, over the `declared` hash.
 ///
