@@ -133,3 +133,15 @@ fn no_output_replaces_a_private_key() {
         assert_eq!(std::fs::read(sandbox.path(key)).unwrap(), before);
     }
 }
+
+#[test]
+fn a_private_jwk_signs_and_is_published_under_its_own_id() {
+    let sandbox = sandbox();
+    let key = awr_model::SigningKey::from_seed(&[0; 32]).public_key();
+    let jwk = key.to_jwk("ci").replacen('{', &format!(r#"{{"d":"{}","#, "A".repeat(43)), 1);
+    sandbox.write("jwk", &jwk).write("keys.json", key.to_jwks("ci"));
+    sandbox.awr(&["sign", "r.json", "--key", "jwk", "--in-place"]).exits(0);
+    sandbox.verify(&["r.json", "--keys", "keys.json", "--strict"]).exits(0);
+    assert_eq!(sandbox.awr(&["key", "jwk"]).stdout.trim(), sandbox.read("keys.json"));
+    sandbox.awr(&["new", "--intent", &jwk]).exits(64).says("an argument holds a private key");
+}

@@ -156,3 +156,16 @@ fn hash_prints_the_hash_and_attaches_it_without_losing_a_signature() {
     let report = sandbox.write("r.json", attached.stdout).verify(&["r.json", "--json"]).json();
     assert_eq!(report["integrity"]["content_hash"]["state"], "verified");
 }
+
+#[test]
+fn signing_a_starter_as_it_is_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.pem", fixture("keys/test.key.pem"));
+    let sign =
+        |text: &str| sandbox.pipe(support::AWR, &["sign", "-", "--key", "k.pem"], text).exits(0);
+    let all = "placeholders of `awr new` were signed, at /actor/id, /intent/summary, \
+               /actions/0/summary, /evidence/0/summary;";
+    let starter = sandbox.awr(&["new"]).stdout;
+    assert!(sign(&starter).stderr.contains(all));
+    assert_eq!(sign(&starter.replace("Say what", "What").replace("unnamed", "docs")).stderr, "");
+}

@@ -68,7 +68,7 @@ fn spans_are_grouped_by_trace_id_in_any_spelling() {
 
     let partly = [json!({"traceId": ID}), json!({"name": "no id"}), json!(7), json!("]")];
     assert_eq!(root(json!(partly).to_string()).stdout, expected(&partly));
-    root(r#"[{"trace_id": "a"}, {"trace_id": "b"}, {}]"#).exits(1).says("without a trace id");
+    root(r#"[{"trace_id": "a"}, {"trace_id": "b"}, {"n": 1}]"#).exits(1).says("without a trace id");
 }
 
 #[test]
@@ -91,10 +91,10 @@ fn bad_input_is_named_by_its_line() {
         ("[{} {}]", "expected a comma"),
         ("{}\n]", "line 2: not JSON"),
         ("42", "expected an array of spans"),
-        (r#"{"data": [{"spans": [{}]}]}"#, "expected an array of spans"),
+        (r#"{"data": [{"spans": [{"name": "a"}]}]}"#, "a list of spans at /data/0/spans"),
         (r#"{"resourceSpans": {}}"#, "expected an array"),
         (r#"{"resourceSpans": [], "resourceSpans": []}"#, "duplicate member"),
-        (r#"{"resourceSpans": [{"scopeSpans": [{"spans": [1]}]}]}"#, "must be an object"),
+        (r#"{"resourceSpans": [{"scopeSpans": [{"spans": [1]}]}]}"#, "an object for each span"),
         (r#"{"resourceSpans": [{"resource": {,}}]}"#, "not JSON"),
         (&format!("{}[", "{}\n".repeat(30_000)), "line 30001:"),
         (&format!("{}{}", "[".repeat(999), "]".repeat(999)), "nesting"),

@@ -56,3 +56,12 @@ fn completions_know_both_binaries() {
         sandbox.awr(&["completions", shell, "awr-verify"]).exits(0).says("all-issues");
     }
 }
+
+#[test]
+fn canon_refuses_very_many_values() {
+    let json = format!("[{}0]", "0,".repeat(2_000_000));
+    Sandbox::new()
+        .pipe(support::AWR, &["canon", "-"], json)
+        .exits(1)
+        .says("more than 2000000 values");
+}

@@ -7,6 +7,7 @@ mod integrity;
 mod library;
 mod program;
 mod signatures;
+mod spans;
 mod suite;
 mod tally;
 mod traces;

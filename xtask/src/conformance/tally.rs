@@ -10,8 +10,7 @@ use super::Outcome;
 use super::suite::Vector;
 
 /// The layers from the bottom up. A suite's own follow them.
-const ORDER: &str =
-    "canonical text input validation schema semantic claim review hash signature key trace command";
+const ORDER: &str = "canonical text input validation schema semantic claim review hash signature key trace spans proof command";
 
 #[derive(Default)]
 pub(super) struct Tally {
