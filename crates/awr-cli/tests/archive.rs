@@ -114,3 +114,12 @@ fn links_are_followed_once_and_odd_names_stay_text() {
     }
     sandbox.verify(&["in"]).exits(1).says("2 valid, 2 UNREADABLE").says("in/b\\n\u{FFFD}.json: ");
 }
+
+#[test]
+fn a_missing_folder_is_not_called_an_unreadable_receipt() {
+    let sandbox = Sandbox::new();
+    for ran in [sandbox.verify(&[".awr/receipts"]), sandbox.awr(&["report", ".awr/receipts"])] {
+        assert_eq!(ran.exits(1).says("no file or folder .awr/receipts").says("awr run").stdout, "");
+    }
+    assert_eq!(sandbox.verify(&["receipts", "--json"]).exits(1).json()["exit_code"], 1);
+}

@@ -63,10 +63,11 @@ fn openssl_keys_sign_or_are_refused_by_name() {
     shell(&sandbox, script);
     sign(&sandbox, "k.pem").exits(0);
     sandbox.verify(&["signed.json", "--key", "public.pem", "--strict"]).exits(0);
+    sign(&sandbox, "binary").exits(0);
+    sandbox.verify(&["signed.json", "--key", "public.pem", "--strict"]).exits(0);
+    sandbox.awr(&["canon", "r.json", "--output", "binary"]).exits(64).says("a private key");
     let other = "not an Ed25519 key";
-    for (key, why) in
-        [("binary", "DER"), ("locked", "encrypted"), ("exchange", other), ("curve", other)]
-    {
+    for (key, why) in [("locked", "encrypted"), ("exchange", other), ("curve", other)] {
         sign(&sandbox, key).exits(64).says(why);
         sandbox.awr(&["canon", "r.json", "--output", key]).exits(64).says("a private key");
     }

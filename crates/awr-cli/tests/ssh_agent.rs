@@ -56,6 +56,8 @@ fn a_public_or_locked_key_signs_through_the_agent() {
     let expected = sign(&sandbox, "id").exits(0).stdout;
     std::fs::remove_file(sandbox.path("id")).unwrap();
     assert_eq!(sign(&sandbox, "id.pub").exits(0).stdout, expected);
+    let literal = format!("key::{}", sandbox.read("id.pub").trim());
+    assert_eq!(sign(&sandbox, &literal).exits(0).stdout, expected);
     assert_eq!(sign(&sandbox, "locked").exits(0).stdout, expected);
     assert_eq!(sandbox.awr(&["key", "locked"]).stdout, sandbox.awr(&["key", "id.pub"]).stdout);
     sign(&sandbox, "absent.pub").exits(64).says("does not hold it").says("ssh-add");

@@ -65,6 +65,7 @@ struct Findings {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    args.inputs.require_folder()?;
     let mut found = args.read(&args.verifier()?)?;
     let Some(&exit) = found.exits.iter().min() else {
         return Err(Failure::new(Exit::Invalid, "no receipt was found"));

@@ -3,6 +3,7 @@
 use awr_model::sig::{HookError, KeyError, Signer};
 use awr_model::{PublicKey, SigningKey};
 use awr_verify::key_source::Source;
+use zeroize::Zeroizing;
 
 use super::ssh_agent::AgentKey;
 use crate::exit::Failure;
@@ -17,7 +18,10 @@ impl Key {
     /// The key at `source`, and the id that its JWK gives it, if any. An OpenSSH key that is public
     /// or under a passphrase is looked for in `ssh-agent`, as Git does for `user.signingkey`.
     pub(super) fn load(source: Source<'_>) -> Result<(Self, Option<String>), Failure> {
-        let bytes = source.read()?;
+        let bytes = match literal_public_key(source) {
+            Some(line) => Zeroizing::new(line.into()),
+            None => source.read()?,
+        };
         let error = match SigningKey::read(&bytes) {
             Ok((key, id)) => return Ok((Self::InMemory(Box::new(key)), id)),
             Err(error) => error,
@@ -48,6 +52,13 @@ impl Key {
             Self::InAgent(key) => key.public_key(),
         }
     }
+}
+
+/// The key, if `--key` is one and not a file's name, in either way that Git's `user.signingkey` has.
+fn literal_public_key(source: Source<'_>) -> Option<&str> {
+    let Source::File(argument) = source else { return None };
+    let argument = argument.to_str()?;
+    argument.strip_prefix("key::").or(argument.starts_with("ssh-ed25519 ").then_some(argument))
 }
 
 /// Of any algorithm, so that an RSA key is refused for what it is.

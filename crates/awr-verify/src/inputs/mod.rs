@@ -15,6 +15,8 @@ use std::sync::Arc;
 use awr_model::archive::Place;
 use awr_model::{Verification, Verifier};
 
+use crate::exit::{Exit, Failure};
+use crate::files;
 use crate::terminal::path_text;
 use job::Job;
 pub use passed_over::PassedOver;
@@ -54,6 +56,23 @@ impl Inputs {
     pub fn single(&self) -> Option<&Path> {
         let [path] = &self.paths[..] else { return None };
         (!self.batch && !source::holds_lines(path) && !source::is_folder(path)).then_some(path)
+    }
+
+    /// Fails if the one input is a folder that is not there. Read as a file, it would be reported
+    /// as one unreadable receipt.
+    pub fn require_folder(&self) -> Result<(), Failure> {
+        let [path] = &self.paths[..] else { return Ok(()) };
+        if source::holds_receipts(path)
+            || files::is_stdin(path)
+            || path.try_exists().unwrap_or(true)
+        {
+            return Ok(());
+        }
+        let why = format!("there is no file or folder {}", path_text(path));
+        Err(Failure::new(Exit::Invalid, why).help(
+            "`awr run -- COMMAND` records work in .awr/receipts. If that was done, check that the \
+             folder was committed, and that you are at the top of the repository",
+        ))
     }
 
     /// Verifies every receipt and calls `each` on it, on any thread. `consume` gets the results in

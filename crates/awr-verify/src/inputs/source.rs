@@ -101,7 +101,7 @@ pub(super) fn holds_lines(path: &Path) -> bool {
     files::holds(path, &["jsonl", "ndjson"])
 }
 
-fn holds_receipts(path: &Path) -> bool {
+pub(super) fn holds_receipts(path: &Path) -> bool {
     files::holds(path, &["json", "jsonl", "ndjson"])
 }
 

@@ -81,6 +81,10 @@ fn run(mut args: Args) -> Result<Exit, Failure> {
         // Other producers round large integers, and their commitments must still be checked.
         args.traces = Some(crate::spans::traces(&args.spans, Collector::rounding())?);
     }
+    // With `--json`, the contract wants a result for what cannot be read.
+    if !args.json {
+        args.inputs.require_folder()?;
+    }
     match args.inputs.single() {
         Some(path) => single::run(&args, &verifier, path),
         None => archive::run(&args, &verifier),
