@@ -74,6 +74,12 @@ fn what_expands_past_the_limit_is_refused_and_the_rest_is_read() {
 }
 
 #[test]
+fn a_zstd_window_of_gigabytes_is_refused_by_name() {
+    let header = [0x28, 0xB5, 0x2F, 0xFD, 0, 21 << 3];
+    Sandbox::new().pipe(AWR_VERIFY, &["-", "--batch"], header).exits(1).says("over 128 MiB");
+}
+
+#[test]
 fn a_name_and_its_content_stay_in_step() {
     let (sandbox, bytes) = (Sandbox::new(), gzip(fixture("minimal.json").as_bytes()));
     sandbox.write("r.json", &bytes).verify(&["r.json"]).exits(1).says("it is compressed");

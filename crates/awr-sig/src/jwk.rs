@@ -43,10 +43,15 @@ pub(crate) fn unfit_to_verify(jwk: Value<'_>) -> Option<&'static str> {
     unfit(jwk).or(forbids(jwk, "verify").then_some(r#"the JWK's "key_ops" lacks "verify""#))
 }
 
-/// The private keys, of any algorithm, in a JWK or a JWKS.
+/// The private keys, of any algorithm, in a JWK, a JWKS, or an object such as WebCrypto's key pair.
 pub(crate) fn private_keys(root: Value<'_>) -> Vec<Value<'_>> {
-    let all = std::iter::once(root).chain(root.items("keys"));
-    all.filter(|jwk| jwk.get("kty").is_some() && jwk.get("d").is_some()).collect()
+    let mut all = vec![root];
+    all.extend(root.items("keys"));
+    if let Some(object) = root.as_object() {
+        all.extend(object.iter().map(|(_, member)| member));
+    }
+    all.retain(|jwk| jwk.get("kty").is_some() && jwk.get("d").is_some());
+    all
 }
 
 /// The one private Ed25519 key of a JWK or a JWKS, and its `kid`.

@@ -7,6 +7,8 @@ use crate::error::{KeyError, OTHER_ALGORITHM};
 use crate::{base64, jwk, pem, pkcs8};
 
 const PEM_MARK: &str = "PRIVATE KEY-----";
+/// A few private RSA keys fit in this many bytes.
+const LONGEST_JWKS: usize = 16 << 10;
 
 enum Form {
     Pem,
@@ -70,10 +72,13 @@ fn form_of(bytes: &[u8]) -> Option<Form> {
     if text.starts_with("PuTTY-User-Key-File-") {
         return Some(Form::Putty);
     }
-    if !text.starts_with('{') {
-        return text.contains(PEM_MARK).then_some(Form::Pem);
+    if !text.starts_with('{') && text.contains(PEM_MARK) {
+        return Some(Form::Pem);
     }
-    let document = jwk::parse(text).ok()?;
+    let document = match jwk::parse(text) {
+        Ok(document) if document.root().as_object().is_some() => document,
+        _ => return has_private_jwk_members(text).then_some(Form::Jwk),
+    };
     if !jwk::private_keys(document.root()).is_empty() {
         return Some(Form::Jwk);
     }
@@ -86,11 +91,32 @@ fn form_of(bytes: &[u8]) -> Option<Form> {
     None
 }
 
+/// Whether text that is no JSON object has a private JWK in it: one that is damaged, or has quotes
+/// or a Markdown fence around it. Longer text is more likely a document about keys.
+fn has_private_jwk_members(text: &str) -> bool {
+    let secret_members = [r#""d":"#, r#""d" :"#, r#""d\":"#, "'d':"];
+    text.len() <= LONGEST_JWKS
+        && text.contains("kty")
+        && secret_members.iter().any(|member| text.contains(member))
+}
+
+/// From the first brace to the last, and unescaped if that was in a JSON string.
+fn object_in(text: &str) -> Zeroizing<String> {
+    if let Ok(document) = jwk::parse(text)
+        && let Some(inner) = document.root().as_str()
+    {
+        return Zeroizing::new(inner.to_owned());
+    }
+    let start = text.find('{').unwrap_or(0);
+    let end = text.rfind('}').map_or(text.len(), |at| at + 1);
+    Zeroizing::new(text.get(start..end).unwrap_or(text).to_owned())
+}
+
 fn read_as(form: Form, bytes: &[u8]) -> Result<Found, KeyError> {
     match form {
         Form::Pem => read_pem(&text_of(bytes)),
         Form::Jwk => {
-            let text = text_of(bytes);
+            let text = object_in(&text_of(bytes));
             let document = jwk::parse(&text)?;
             let (key, id) = jwk::only_private_key(document.root())?;
             Ok(Found::Key(Box::new(key), id.map(String::from)))

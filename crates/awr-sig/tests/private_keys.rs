@@ -59,6 +59,20 @@ fn each_form_is_read_plain_and_in_base64() {
 }
 
 #[test]
+fn a_private_jwk_is_known_whatever_stands_around_it() {
+    let jwk = private_jwk("");
+    reads(format!("'{jwk}'"));
+    reads(format!("```json\n{jwk}\n```"));
+    reads(format!("[{jwk}]"));
+    reads(format!("{jwk:?}"));
+    reads(format!(r#"{{"publicKey": {}, "privateKey": {jwk}}}"#, key().public_key().to_jwk("k")));
+    for damaged in [private_jwk(","), jwk.replace('"', "'"), jwk.replace('}', "")] {
+        assert!(holds_private_key(damaged.as_bytes()), "{damaged}");
+        assert!(matches!(SigningKey::parse(&damaged), Err(KeyError::Json(_))), "{damaged}");
+    }
+}
+
+#[test]
 fn a_private_jwk_keeps_its_id_and_its_restrictions() {
     let (_, id) = SigningKey::read(private_jwk(r#", "kid": "ci""#).as_bytes()).unwrap();
     assert_eq!(id.as_deref(), Some("ci"));

@@ -60,7 +60,7 @@ struct Named<R>(&'static str, R);
 impl<R: Read> Read for Named<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.1.read(out).map_err(|error| {
-            if error.raw_os_error().is_some() {
+            if error.raw_os_error().is_some() || error.kind() == ErrorKind::Unsupported {
                 return error;
             }
             let why = format!("the {} data is cut off or damaged: {error}", self.0);
@@ -88,6 +88,14 @@ impl<R: Read> Zstd<R> {
                 if io::copy(&mut skipped, &mut io::sink())? < length.into() {
                     return Err(ErrorKind::UnexpectedEof.into());
                 }
+            }
+            Err(FrameDecoderError::WindowSizeTooBig { .. }) => {
+                let why = "its zstd window is over 128 MiB; decompress it with `zstd -d --long=31`";
+                return Err(io::Error::new(ErrorKind::Unsupported, why));
+            }
+            Err(FrameDecoderError::DictNotProvided { .. }) => {
+                let why = "it needs a zstd dictionary; decompress it with `zstd -d -D FILE`";
+                return Err(io::Error::new(ErrorKind::Unsupported, why));
             }
             Err(error) => return Err(io::Error::other(error)),
         }
