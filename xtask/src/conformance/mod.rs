@@ -5,6 +5,7 @@ mod case;
 mod facts;
 mod integrity;
 mod library;
+mod policy;
 mod program;
 mod signatures;
 mod spans;

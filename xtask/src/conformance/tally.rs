@@ -10,7 +10,7 @@ use super::Outcome;
 use super::suite::Vector;
 
 /// The layers from the bottom up. A suite's own follow them.
-const ORDER: &str = "canonical text input validation schema semantic claim review hash signature key trace spans proof command";
+const ORDER: &str = "canonical text input validation schema semantic claim review hash signature key trace spans proof verdict gate command";
 
 #[derive(Default)]
 pub(super) struct Tally {
