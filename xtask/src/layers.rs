@@ -19,7 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("awr-record", &["awr-model"]),
     ("awr-report", &["awr-model"]),
     ("awr-tree", &["awr-model"]),
-    ("awr-ledger", &["awr-model"]),
+    ("awr-ledger", &["awr-model", "awr-policy"]),
     // It names awr-sig only to turn on a feature.
     ("awr-verify", &["awr-model", "awr-policy", "awr-sig"]),
     ("awr-cli", &["awr-model", "awr-policy", "awr-record", "awr-report", "awr-tree", "awr-verify"]),

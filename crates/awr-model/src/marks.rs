@@ -3,7 +3,7 @@
 //! The contract leaves kinds and relationships as free text. These are the ones that `awr` writes
 //! and that the gate reads. A mark is the signer's own word, like the rest of a receipt.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::digest::Encoding;
 use crate::receipt::{Edge, Reference};
@@ -31,6 +31,9 @@ pub const CONTINUE_ACTION: &str = "receipt.continue";
 
 /// The `relationship` of the lineage edge whose `ref.digest` is the checked receipt's content hash.
 pub const REVIEWS: &str = "reviews";
+/// The `relationship` of an edge from an approval or rejection to a step that it covers. Its
+/// `ref.digest` is that step's content hash.
+pub const DECIDES_ON: &str = "decides_on";
 /// The `relationship` of the edge to the step before this one, on the same branch.
 pub const FOLLOWS: &str = "follows";
 /// The `relationship` of the edge to the previous part of a receipt that was too long for one.
@@ -39,7 +42,7 @@ pub const CONTINUES: &str = "continues";
 pub const COVERS_COST: &str = "covers_cost";
 
 /// What a receipt is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {

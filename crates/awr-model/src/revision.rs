@@ -49,10 +49,10 @@ pub struct Revision {
     pub rank: Rank,
 }
 
-impl Revision {
-    /// The revision that a valid receipt is.
-    pub fn of(receipt: Validated<'_>) -> Self {
-        let proof = match receipt.standing() {
+impl Rank {
+    /// That of a revision with this verdict and this `timestamps.issued_at`.
+    pub fn new(standing: Standing, issued_at: Option<Timestamp>) -> Self {
+        let proof = match standing {
             Standing::Invalid | Standing::Altered | Standing::BadSignature => 0,
             Standing::Unhashed | Standing::Unsigned => 1,
             // Neither a refused signature nor a seal shows who wrote it.
@@ -62,10 +62,17 @@ impl Revision {
             Standing::Signed => 3,
             Standing::Trusted => 4,
         };
+        Self { proof, issued_at }
+    }
+}
+
+impl Revision {
+    /// The revision that a valid receipt is.
+    pub fn of(receipt: Validated<'_>) -> Self {
         let issued_at = receipt.root().get("timestamps").and_then(|times| times.str("issued_at"));
         Self {
             work: WorkId { actor: receipt.actor(), receipt_id: receipt.receipt_id().into() },
-            rank: Rank { proof, issued_at: issued_at.and_then(Timestamp::parse) },
+            rank: Rank::new(receipt.standing(), issued_at.and_then(Timestamp::parse)),
         }
     }
 }

@@ -60,8 +60,8 @@ impl Standing {
         Self::Trusted,
     ];
 
-    /// That of a valid receipt.
-    pub(crate) fn of(integrity: &Integrity) -> Self {
+    /// That of a receipt which is known to be valid, and has this `integrity`.
+    pub fn of(integrity: &Integrity) -> Self {
         let signatures = &integrity.signatures;
         if integrity.content.state.is_failure() {
             return Self::Altered;

@@ -45,7 +45,10 @@ impl Signer {
     }
 
     /// Whether the signature's own time lies in the key's window, if it has one.
-    fn check_window(&self, signature: Value<'_>) -> Result<(), Distrust> {
+    ///
+    /// # Errors
+    /// Why it does not.
+    pub fn check_window(&self, signature: Value<'_>) -> Result<(), Distrust> {
         if self.not_before.is_none() && self.not_after.is_none() {
             return Ok(());
         }
@@ -146,6 +149,11 @@ impl Signers {
     /// Whether `key` may sign for an agent, under any id. Such a key never claims or approves.
     pub fn speaks_for_an_agent(&self, key: &PublicKey) -> bool {
         self.0.keys.iter().any(|known| known.public == *key && known.is_an_agents())
+    }
+
+    /// Whether `key` may sign for `actor`, under any id. Such a key cannot check that actor's work.
+    pub fn may_speak_for(&self, key: &PublicKey, actor: &ActorId) -> bool {
+        self.0.keys.iter().any(|known| known.public == *key && known.may_speak_for(actor))
     }
 
     pub(crate) fn key(&self, number: KeyNumber) -> &Key {

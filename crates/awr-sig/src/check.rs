@@ -134,13 +134,20 @@ impl Checker {
                 _ => CryptoState::Invalid,
             };
         }
+        self.judge(receipt, &mut integrity);
+        integrity
+    }
+
+    /// Fills in each signature's trust state, from its key and cryptographic state as they stand
+    /// in `integrity`. [`Checker::check`] ends with this. A store that has recorded which keys
+    /// signed can call it alone, to apply a new policy without verifying anything again.
+    pub fn judge(&self, receipt: Value<'_>, integrity: &mut Integrity) {
         if let Some(policy) = &self.trust {
             let records = signatures(receipt).into_iter().flatten();
             for (report, signature) in integrity.signatures.iter_mut().zip(records) {
                 judge_trust(&**policy, receipt, signature, report);
             }
         }
-        integrity
     }
 }
 
