@@ -76,6 +76,18 @@ impl Kind {
             Self::Step
         }
     }
+
+    /// Its name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Step => "step",
+            Self::Continuation => "continuation",
+            Self::Claim => "claim",
+            Self::Approval => "approval",
+            Self::Rejection => "rejection",
+            Self::Check => "check",
+        }
+    }
 }
 
 /// The digest of a command: SHA-256 of its words, each followed by a zero byte.

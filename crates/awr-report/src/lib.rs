@@ -7,6 +7,7 @@ mod single;
 mod standing;
 mod summary;
 mod text;
+pub mod totals;
 mod view;
 
 pub use html::STYLESHEET;

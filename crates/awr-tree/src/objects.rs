@@ -54,6 +54,20 @@ impl Repository {
         id.ok_or_else(|| Error::UnknownRevision(revision.into()))
     }
 
+    /// When a commit was committed, and when its first parent was, in seconds since 1970.
+    ///
+    /// # Errors
+    /// There is no such commit, or the name is ambiguous.
+    pub fn commit_times(&self, revision: &str) -> Result<(i64, Option<i64>), Error> {
+        let commit = self.resolve(revision)?;
+        let question = ["rev-list", "--timestamp", "--first-parent", "-n2", &commit, "--"];
+        let answer = self.ask(&question)?.answer()?;
+        let answer = String::from_utf8_lossy(&answer);
+        let mut times = answer.lines().map(|line| line.split(' ').next()?.parse().ok());
+        let own = times.next().flatten().ok_or_else(|| Error::unexpected("rev-list"))?;
+        Ok((own, times.next().flatten()))
+    }
+
     /// The id of the tree with no files, which stands in for the parent of a first commit.
     pub(crate) fn empty_tree(&self) -> String {
         IdHasher::new(self.format, "tree", 0).finish()

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 
 use awr_model::ClaimLevel;
 use awr_model::Standing;
-use awr_model::receipt::{Cost, OutcomeStatus};
 
-use super::entry::Work;
-use crate::figures::{MILLIS_A_DAY, clock, count, counted, date, money, percent};
+use crate::figures::{MILLIS_A_DAY, clock, count, counted, date, percent};
 use crate::standing;
 use crate::text::{joined, name, spaced};
+use crate::totals::{Covers, Spend, Total, Work};
 use crate::view::{Badge, Bar, Block, Column, Item, Layout, Part, Section, Tile, Tone};
 
 /// A longer period gets several days to a column.
@@ -19,8 +18,6 @@ const MAX_COLUMNS: i64 = 120;
 const MAX_BARS: usize = 200;
 const LATEST: usize = 10;
 const COUNT_AND_COST: &str = "receipts, and what they cost";
-/// The currencies that one line names.
-const CURRENCIES_A_LINE: usize = 3;
 
 fn grouped<'a, Key: Ord>(
     all: impl IntoIterator<Item = &'a Work>,
@@ -37,23 +34,14 @@ fn largest_first<Key>(groups: BTreeMap<Key, Vec<&Work>>) -> Vec<(Key, Vec<&Work>
     groups
 }
 
-fn has_cost(work: &&Work) -> bool {
-    work.currency != Cost::UNKNOWN_CURRENCY
-}
-
-/// The sum in each currency, the most used first. Currencies are never converted or mixed.
-fn sums<'a>(all: impl IntoIterator<Item = &'a Work>) -> Vec<String> {
-    let sum = |(currency, group): (&String, Vec<&Work>)| {
-        money(group.iter().map(|work| work.cost).sum(), currency)
-    };
-    let known = all.into_iter().filter(has_cost);
-    largest_first(grouped(known, |work| &work.currency)).into_iter().map(sum).collect()
-}
-
-fn in_a_line(sums: &[String]) -> String {
-    let rest = sums.len().saturating_sub(CURRENCIES_A_LINE);
-    let named = sums[..sums.len() - rest].join(" + ");
-    if rest > 0 { format!("{named} + {rest} more") } else { named }
+/// A known cost's currency; or else why there is none.
+fn currency<'a>(work: &'a Work, covers: &Covers<'_>) -> &'a str {
+    match covers.spend(work) {
+        Spend::Known { currency, .. } => currency,
+        Spend::None => "no cost of its own",
+        Spend::Covered => "in another's cost",
+        Spend::Unknown => "unknown",
+    }
 }
 
 /// A bar for each group, beside what `aside` says of it.
@@ -85,7 +73,8 @@ fn shares<'a, Key: Ord>(
 }
 
 fn spent(group: &[&Work]) -> String {
-    in_a_line(&sums(group.iter().copied()))
+    // Covers change no sum, only the count of unknown costs, which is not shown here.
+    Total::of(group.iter().copied(), &Covers::default()).spent()
 }
 
 fn plain(text: &str) -> Badge {
@@ -106,11 +95,11 @@ pub(super) fn claimed(all: &[Work]) -> Part {
         plain(&level.map_or("not stated".into(), |level| spaced(level.as_str())))
     };
     let actors = largest_first(grouped(all, |work| &work.actor));
-    let tiles = tiles(all, actors.len());
+    let covers = Covers::of(all);
+    let tiles = tiles(&Total::of(all, &covers), actors.len());
     let actors = actors.into_iter().map(|(actor, group)| (plain(&name(actor)), group));
-    let currencies = largest_first(grouped(all, |work| has_cost(&work).then_some(&work.currency)));
-    let currencies =
-        currencies.into_iter().map(|(code, group)| (plain(code.map_or("unknown", |c| c)), group));
+    let currencies = largest_first(grouped(all, |work| currency(work, &covers)));
+    let currencies = currencies.into_iter().map(|(code, group)| (plain(code), group));
     let days = grouped(all, |work| work.completed.div_euclid(MILLIS_A_DAY));
     let sections = vec![
         by_day(&days),
@@ -119,7 +108,7 @@ pub(super) fn claimed(all: &[Work]) -> Part {
         half("By claim level stated").block(shares(all, |work| work.claimed, level)),
         half("By claim level supported").block(shares(all, |work| Some(work.supported), level)),
         Section::new("By actor").tally(Some(COUNT_AND_COST)).block(bars(actors, spent)),
-        latest(all),
+        latest(all, &covers),
         Section::new("Each day")
             .layout(Layout::Folded)
             .tally(Some(counted(days.len(), "day")))
@@ -134,25 +123,21 @@ pub(super) fn claimed(all: &[Work]) -> Part {
     Part { heading: "What the producers claim", note, void: false, tiles, sections }
 }
 
-fn tiles(all: &[Work], actors: usize) -> Vec<Tile> {
-    let ended = |label, status| {
-        let number = all.iter().filter(|work| work.outcome == status).count();
-        Tile::new(label, plain(&percent(number, all.len())), counted(number, "receipt"))
+fn tiles(total: &Total, actors: usize) -> Vec<Tile> {
+    let ended = |label, number| {
+        Tile::new(label, plain(&percent(number, total.receipts)), counted(number, "receipt"))
     };
-    let (sums, unknown) = (sums(all), all.len() - all.iter().filter(has_cost).count());
-    let others = sums.get(1..).filter(|others| !others.is_empty());
+    let costs = total.costs();
+    let (first, others) = costs.split_at(costs.len().min(1));
+    let cost = if first.is_empty() { "unknown".into() } else { Total::in_a_line(first) };
     let detail = joined([
-        others.map(|others| format!("+ {}", in_a_line(others))),
-        (unknown > 0).then(|| format!("unknown for {}", count(unknown))),
+        (!others.is_empty()).then(|| format!("+ {}", Total::in_a_line(others))),
+        (total.unknown_cost > 0).then(|| format!("unknown for {}", count(total.unknown_cost))),
     ]);
     vec![
-        ended("Succeeded", OutcomeStatus::Succeeded),
-        ended("Failed", OutcomeStatus::Failed),
-        Tile::new(
-            "Cost",
-            plain(sums.first().map_or("unknown", |sum| sum)),
-            detail.unwrap_or_default(),
-        ),
+        ended("Succeeded", total.succeeded),
+        ended("Failed", total.failed),
+        Tile::new("Cost", plain(&cost), detail.unwrap_or_default()),
         Tile::new("Actors", plain(&count(actors)), "By type and id"),
     ]
 }
@@ -173,14 +158,14 @@ fn by_day(days: &BTreeMap<i64, Vec<&Work>>) -> Section {
         .block(Block::Columns((0..=(last - first) / width).map(column).collect()))
 }
 
-fn latest(all: &[Work]) -> Section {
+fn latest(all: &[Work], covers: &Covers<'_>) -> Section {
     let mut works: Vec<_> = all.iter().collect();
     works.sort_by_key(|work| Reverse(work.completed));
     let items = works.iter().take(LATEST).map(|work| {
         let aside = [
             format!("{} {}", date(work.completed), clock(work.completed)),
             name(&work.actor),
-            format!("cost {}", money(work.cost, &work.currency)),
+            format!("cost {}", covers.spend(work)),
             work.distrust.clone().unwrap_or_else(|| work.standing.to_string()),
             name(&work.id),
         ];

@@ -11,9 +11,10 @@ use awr_model::revision::Latest;
 use crate::figures::{count, counted, date};
 use crate::standing;
 use crate::text::joined;
+use crate::totals::Work;
 use crate::view::{Badge, Finding, Item, Part, Report, Section, Tile, Tone};
 pub use entry::Entry;
-use entry::{Refusal, Work};
+use entry::Refusal;
 
 /// Failures past this many of a kind are counted and not listed.
 const MAX_REFUSALS: usize = 100;
