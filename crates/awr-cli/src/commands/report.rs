@@ -66,6 +66,7 @@ struct Findings {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     args.inputs.require_folder()?;
+    let format = args.format()?;
     let mut found = args.read(&args.verifier()?)?;
     let Some(&exit) = found.exits.iter().min() else {
         return Err(Failure::new(Exit::Invalid, "no receipt was found"));
@@ -74,7 +75,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     output::spare_inputs(args.output.as_deref(), args.keys.iter().chain(&args.trust))?;
     let report = found.first.take().filter(|_| found.exits.len() == 1).transpose()?;
     let report = report.unwrap_or_else(|| found.summary.report());
-    let text = match args.format() {
+    let text = match format {
         Format::Html => report.html(),
         Format::Markdown => report.markdown(),
     };
@@ -104,10 +105,23 @@ impl Args {
         Ok(keys::verifier(self.keys.as_deref(), self.trust.as_deref())?.scope(scope))
     }
 
-    fn format(&self) -> Format {
+    fn format(&self) -> Result<Format, Failure> {
+        if let Some(format) = self.format.or(self.markdown.then_some(Format::Markdown)) {
+            return Ok(format);
+        }
         let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
-        let named = ["md", "markdown"].iter().any(|it| extension.eq_ignore_ascii_case(it));
-        self.format.unwrap_or(if self.markdown || named { Format::Markdown } else { Format::Html })
+        let extension = extension.to_string_lossy().to_ascii_lowercase();
+        let help = match extension.as_str() {
+            "md" | "markdown" => return Ok(Format::Markdown),
+            "csv" | "tsv" | "xls" | "xlsx" | "ods" => {
+                "for a spreadsheet, run `awr list INPUT... --output FILE.csv`"
+            }
+            "json" | "jsonl" | "ndjson" => "for JSON, run `awr list INPUT... --json`",
+            "pdf" => "write FILE.html, and print it to PDF from a browser",
+            _ => return Ok(Format::Html),
+        };
+        let why = format!("a report is HTML or Markdown, and --output names a .{extension} file");
+        Err(Failure::new(Exit::Usage, why).help(help))
     }
 
     fn read(&self, verifier: &Verifier) -> Result<Findings, Failure> {
