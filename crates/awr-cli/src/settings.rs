@@ -50,6 +50,20 @@ impl Checkout {
         Self::find(&std::env::current_dir().ok()?)
     }
 
+    /// The place of a file that `awr` is about to write in the working tree. A committed link on
+    /// the way could aim that write at the settings, or at any other file of the user's.
+    pub(crate) fn writable(&self, from_top: &str) -> Result<PathBuf, Failure> {
+        let mut path = self.top.clone();
+        for part in from_top.split('/') {
+            path.push(part);
+            if path.is_symlink() {
+                let why = format!("will not write {from_top}: {} is a link", path_text(&path));
+                return Err(Failure::new(Exit::Usage, why).help("put the real thing in its place"));
+            }
+        }
+        Ok(path)
+    }
+
     /// Where `awr` keeps all that it knows of this repository and that is never committed.
     pub(crate) fn state_folder(&self) -> PathBuf {
         self.common.join("awr")
@@ -61,8 +75,25 @@ impl Checkout {
     }
 }
 
+/// The folders in which `awr` puts this repository's receipts, if they exist yet.
+pub(crate) fn own_receipts(checkout: Option<&Checkout>) -> Vec<PathBuf> {
+    let mut folders = vec![from_top(checkout, awr_tree::RECEIPTS)];
+    folders.extend(checkout.map(|checkout| checkout.state_folder().join("receipts")));
+    folders.retain(|folder| folder.exists());
+    folders
+}
+
+/// A path from the top of the repository, or from the current folder outside one.
+pub(crate) fn from_top(checkout: Option<&Checkout>, path: &str) -> PathBuf {
+    match checkout {
+        Some(checkout) if std::env::current_dir().is_ok_and(|here| here != checkout.top) => {
+            checkout.top.join(path)
+        }
+        _ => path.into(),
+    }
+}
+
 /// Who works here, and with which keys.
-#[derive(PartialEq)]
 pub(crate) struct Settings {
     /// The person who ran `awr init`. Always a `human`.
     pub(crate) person: ActorId,

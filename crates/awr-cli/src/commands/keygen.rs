@@ -1,13 +1,13 @@
 //! `awr keygen`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use awr_model::SigningKey;
 use awr_model::receipt::parse_id;
+use awr_tree::Git;
 use zeroize::Zeroizing;
 
 use crate::exit::{Exit, Failure};
-use crate::tree::Git;
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -26,12 +26,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if files::is_stdin(&args.out) {
         return Err(Failure::new(Exit::Usage, "a private key is never printed").help("name a file"));
     }
-    let mut seed = Zeroizing::new([0; 32]);
-    getrandom::fill(&mut *seed).map_err(|error| {
-        Failure::new(Exit::Internal, format_args!("the system gave no random bytes: {error}"))
-    })?;
-    let key = SigningKey::from_seed(&seed);
-    output::create_private(&args.out, &key.to_pem())?;
+    let key = create(&args.out)?;
     // Otherwise the next `git add .` would commit the secret.
     match Git::default().exclude(&args.out) {
         Ok(true) => output::note("the key is in a Git working tree, so it is now in info/exclude"),
@@ -43,4 +38,15 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let public = key.public_key();
     output::print(&(public.to_jwks(&args.key_id.unwrap_or_else(|| public.thumbprint())) + "\n"))?;
     Ok(Exit::Success)
+}
+
+/// Makes a key in a new file that only its owner can read.
+pub(super) fn create(path: &Path) -> Result<SigningKey, Failure> {
+    let mut seed = Zeroizing::new([0; 32]);
+    getrandom::fill(&mut *seed).map_err(|error| {
+        Failure::new(Exit::Internal, format_args!("the system gave no random bytes: {error}"))
+    })?;
+    let key = SigningKey::from_seed(&seed);
+    output::create_private(path, &key.to_pem())?;
+    Ok(key)
 }

@@ -4,6 +4,7 @@ mod canon;
 mod completions;
 mod gate;
 mod hash;
+mod init;
 mod key;
 mod keygen;
 mod new;
@@ -22,8 +23,12 @@ use crate::exit::{self, Failure};
 #[derive(clap::Parser)]
 #[command(name = "awr", version)]
 enum Command {
+    /// Set this repository up: your keys, its policy and, if asked, its CI
+    Init(init::Args),
     /// Run a command, and write a receipt of what really happened
     Run(run::Args),
+    /// Run a check on the working tree, and write a receipt of it
+    Check(run::CheckArgs),
     /// Make a signing key
     Keygen(keygen::Args),
     /// Print a key's public half
@@ -36,7 +41,7 @@ enum Command {
     Hash(hash::Args),
     /// Commit to a trace's spans, and prove one span
     Trace(trace::Args),
-    /// Write a starter policy
+    /// Start a policy, or add and revoke its keys
     Policy(policy::Args),
     /// Decide whether receipts meet a policy
     Gate(gate::Args),
@@ -57,7 +62,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     Ok(match command {
+        Command::Init(args) => init::run(args)?.into(),
         Command::Run(args) => run::run(args)?.into(),
+        Command::Check(args) => run::check(args)?.into(),
         Command::Keygen(args) => keygen::run(args)?.into(),
         Command::Key(args) => key::run(args)?.into(),
         Command::Sign(args) => sign::run(args)?.into(),

@@ -79,6 +79,21 @@ impl Sandbox {
         })
     }
 
+    /// Bash, with the binaries on its path, a cache of its own, and this folder as `$S`.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let binaries = Path::new(AWR).parent().unwrap().display();
+        let mut bash = self.command("bash");
+        bash.args(["-ec", script])
+            .env("S", self.path(""))
+            .env("XDG_CACHE_HOME", self.path("cache"));
+        bash.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()));
+        bash
+    }
+
+    pub(crate) fn sh(&self, script: &str) -> Ran {
+        self.shell(script).output().unwrap().into()
+    }
+
     pub(crate) fn awr(&self, args: &[&str]) -> Ran {
         self.run(AWR, args)
     }

@@ -9,28 +9,10 @@ mod record;
 mod support;
 mod tree;
 
-use std::path::Path;
-use std::process::Command;
-
 use serde_json::Value;
 use support::{AWR, Ran, Sandbox};
 
 impl Sandbox {
-    /// Bash, with the binaries on its path, a cache of its own, and this folder as `$S`.
-    fn shell(&self, script: &str) -> Command {
-        let binaries = Path::new(AWR).parent().unwrap().display();
-        let mut bash = self.command("bash");
-        bash.args(["-ec", script])
-            .env("S", self.path(""))
-            .env("XDG_CACHE_HOME", self.path("cache"));
-        bash.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()));
-        bash
-    }
-
-    fn sh(&self, script: &str) -> Ran {
-        self.shell(script).output().unwrap().into()
-    }
-
     /// A receipt that passes `awr-verify`.
     #[track_caller]
     fn receipt(&self, name: &str) -> Value {

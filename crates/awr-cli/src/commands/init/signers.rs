@@ -1,0 +1,72 @@
+//! The two signers that `awr init` puts into the policy.
+
+use awr_model::receipt::ActorId;
+use toml_edit::Array;
+
+use super::Steps;
+use super::keys::{KeyFile, Keys};
+use crate::commands::policy::{Draft, POLICY, Signer, described};
+use crate::exit::{Exit, Failure};
+use crate::terminal::path_text;
+
+/// Makes the policy list both keys for `person`. Returns whether that changed it.
+pub(super) fn list(
+    policy: &mut Draft,
+    person: &ActorId,
+    keys: &Keys,
+    steps: &mut Steps,
+) -> Result<bool, Failure> {
+    refuse_revoked(policy, &keys.person)?;
+    refuse_revoked(policy, &keys.agent)?;
+    let name = person.to_string();
+    let before = policy.signers();
+
+    let own =
+        Signer::new(keys.person.key_id.clone(), keys.person.public.clone(), vec![name.clone()]);
+    match policy.signer(&own.key_id) {
+        None => policy.add(&own),
+        Some(listed) if listed.speaks_for.contains(&name) => {}
+        Some(listed) if is_one_persons(&listed) => {
+            policy.set(&own.key_id, "speaks_for", Array::from_iter([&name]));
+            steps.did.push(format!(
+                "Renamed {}; its earlier receipts lose their trust",
+                described(&listed)
+            ));
+        }
+        Some(listed) => {
+            let why = format!("{POLICY} lists your key as {}, not for you", described(&listed));
+            return Err(Failure::new(Exit::Usage, why).help("give a key of your own with --key"));
+        }
+    }
+
+    let mut agents =
+        Signer::new(keys.agent.key_id.clone(), keys.agent.public.clone(), vec!["agent:*".into()]);
+    agents.owner = Some(name.clone());
+    match policy.signer(&agents.key_id) {
+        None => policy.add(&agents),
+        // The team may have narrowed what the key speaks for, and that stays.
+        Some(listed) if listed.owner != agents.owner => policy.set(&agents.key_id, "owner", &name),
+        Some(_) => {}
+    }
+
+    let is_changed = policy.signers() != before;
+    steps.did.push(match (policy.is_new(), is_changed) {
+        (true, _) => format!("Wrote {POLICY}, which trusts both keys"),
+        (false, true) => format!("Updated {POLICY} to trust both keys"),
+        (false, false) => format!("{POLICY} already lists both keys"),
+    });
+    Ok(is_changed)
+}
+
+fn is_one_persons(signer: &Signer) -> bool {
+    matches!(&signer.speaks_for[..], [only] if only.starts_with("human:"))
+}
+
+fn refuse_revoked(policy: &Draft, key: &KeyFile) -> Result<(), Failure> {
+    if policy.is_revoked(&key.public) {
+        let why = format!("{POLICY} has revoked the key {}", path_text(&key.path));
+        return Err(Failure::new(Exit::Usage, why)
+            .help("move that file away, and `awr init` makes a new key"));
+    }
+    Ok(())
+}
