@@ -6,7 +6,7 @@ use awr_model::receipt::{
     InterventionKind, Lineage, Metadata, Model, Outcome, OutcomeStatus, Reference,
 };
 use awr_model::schema::is_blank;
-use awr_model::{BuildError, Builder, ClaimLevel, Finished, Receipt, marks};
+use awr_model::{BuildError, Builder, ClaimLevel, Digest, Finished, Receipt, marks};
 
 use crate::action::action;
 use crate::authority::authority;
@@ -47,6 +47,8 @@ pub struct Context {
     pub changes: Option<Vec<Change>>,
     /// How many more files changed at a time when the agent is not known to have been at work.
     pub unattributed: usize,
+    /// The digest of the working tree at its end.
+    pub tree: Option<Digest>,
     /// When the receipt is issued.
     pub now: Millis,
 }
@@ -65,6 +67,7 @@ impl Context {
             spent: Spent::default(),
             changes: None,
             unattributed: 0,
+            tree: None,
             now,
         }
     }
@@ -165,6 +168,12 @@ impl Turn {
         let mut first = empty.clone();
         first.intent = intent;
         first.cost = context.spent.cost();
+        if let Some(digest) = context.tree {
+            let summary = "The working tree when the turn ended.";
+            first
+                .evidence
+                .push(Evidence::new("tree", marks::TREE, summary, time(end)).digest(digest));
+        }
         let mut rest: Vec<Receipt> = Vec::new();
         let mut size = 0;
         for (index, call) in self.calls.iter().enumerate() {

@@ -81,6 +81,9 @@ pub fn install(agent: Agent, text: &str) -> Result<String, SettingsError> {
 /// # Errors
 /// It is not JSON.
 pub fn remove(agent: Agent, text: &str) -> Result<Option<String>, SettingsError> {
+    if is_blank(text) {
+        return Ok(Some(text.into()));
+    }
     let (mark, text) = split_byte_order_mark(text);
     let mut text = text.to_owned();
     let mut has_removed = false;
@@ -102,6 +105,9 @@ pub fn remove(agent: Agent, text: &str) -> Result<Option<String>, SettingsError>
 /// # Errors
 /// It is not JSON.
 pub fn installed(agent: Agent, text: &str) -> Result<Installed, SettingsError> {
+    if is_blank(text) {
+        return Ok(Installed::No);
+    }
     let document = Document::parse(split_byte_order_mark(text).1)?;
     let root = document.root();
     let events = hook_events(agent);
@@ -114,6 +120,10 @@ pub fn installed(agent: Agent, text: &str) -> Result<Installed, SettingsError> {
         _ if found < events.len() => Installed::Partly,
         _ => Installed::Yes,
     })
+}
+
+fn is_blank(text: &str) -> bool {
+    split_byte_order_mark(text).1.trim().is_empty()
 }
 
 fn split_byte_order_mark(text: &str) -> (&str, &str) {

@@ -23,6 +23,7 @@ mod progress;
 mod repository;
 mod scan;
 mod snapshot;
+mod uncommitted;
 mod work;
 
 pub use artifacts::{Artifacts, MAX_ARTIFACTS, Omission, label};

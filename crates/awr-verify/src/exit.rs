@@ -107,6 +107,13 @@ impl Failure {
     }
 }
 
+/// The cause, without the next step.
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 /// Parses the arguments and runs `command`. Usage errors exit with 64: clap's 2 means "altered".
 pub fn main<Args: clap::Parser, Code: Into<ExitCode>>(
     command: fn(Args) -> Result<Code, Failure>,

@@ -41,12 +41,17 @@ pub(crate) fn parts(
     };
     let mut parts = Vec::new();
     for part in finished.map_err(internal)? {
-        let text = String::from(sign(part, identity)?);
-        let document = Document::parse(&*text).map_err(internal)?;
-        let id = document.root().str("receipt_id").unwrap_or_default().to_owned();
-        parts.push(Part { id, text });
+        parts.push(signed_part(part, identity)?);
     }
     Ok(parts)
+}
+
+/// One finished receipt, signed and ready to be written.
+pub(crate) fn signed_part(receipt: Finished, identity: Option<&Identity>) -> Result<Part, Failure> {
+    let text = String::from(sign(receipt, identity)?);
+    let document = Document::parse(&*text).map_err(internal)?;
+    let id = document.root().str("receipt_id").unwrap_or_default().to_owned();
+    Ok(Part { id, text })
 }
 
 /// Signs a receipt as something that the signer saw. With no identity it stays unsigned.
@@ -93,6 +98,12 @@ impl Store {
     /// The `.awr/receipts` of a folder that is in no repository.
     pub(crate) fn in_folder(folder: &Path) -> Self {
         Self { folder: folder.join(RECEIPTS), top: None, staging: None }
+    }
+
+    /// How many receipts it holds.
+    pub(crate) fn count(&self) -> usize {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        entries.filter(|entry| entry.file_name().as_encoded_bytes().ends_with(b".json")).count()
     }
 
     /// The file of the receipt with this id.

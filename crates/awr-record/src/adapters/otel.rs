@@ -6,8 +6,8 @@ use awr_model::Value;
 
 use super::span::{Operation, Span, service};
 use crate::{
-    Amount, CallKind, Ending, Event, EventKind, Folded, Millis, PricesError, Source, Spent, Tokens,
-    Turn, Usage, fold,
+    Amount, CallKind, Ending, Event, EventKind, Folded, Millis, Source, Spent, Tokens, Turn, Usage,
+    fold,
 };
 
 /// The spans of one trace, of which only names, times, results and counts are kept.
