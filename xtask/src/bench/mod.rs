@@ -4,6 +4,7 @@ mod chart;
 mod commands;
 mod corpus;
 mod headline;
+mod hooks;
 pub(crate) mod library;
 mod rig;
 mod server;
@@ -25,7 +26,9 @@ enum Part {
     Shapes,
     /// Every command, at a usual size and at ten times that
     Commands,
-    /// Every library call, likewise
+    /// An agent's hooks, beside a Node hook and `git status`
+    Hooks,
+    /// Every library call, at a usual size and at ten times that
     Library,
     /// Every route of the server, likewise
     Routes,
@@ -69,6 +72,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Commands) {
         writeln!(out, "{}", commands::table(&rig()?)?)?;
+    }
+    if wanted(Part::Hooks) {
+        writeln!(out, "{}", hooks::table(&rig()?)?)?;
     }
     if wanted(Part::Library) {
         writeln!(out, "{}", rig()?.ours("xtask", &format!("bench-library {seed}")).output()?)?;
