@@ -22,7 +22,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use crate::receipt::ActorId;
-use crate::{Standing, Timestamp, Validated};
+use crate::{Standing, Timestamp, Validated, Value};
 
 /// What tells one piece of work from another. Each actor has its own ids.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -31,6 +31,14 @@ pub struct WorkId {
     pub actor: ActorId,
     /// The actor's id for it.
     pub receipt_id: String,
+}
+
+impl WorkId {
+    /// The work that a receipt names, whether or not it is valid.
+    pub fn of(receipt: Value<'_>) -> Option<Self> {
+        let actor = ActorId::of(receipt.get("actor")?)?;
+        Some(Self { actor, receipt_id: receipt.str("receipt_id")?.into() })
+    }
 }
 
 /// Where a revision stands among the others. The greatest counts; of equals, the last to arrive.

@@ -12,9 +12,6 @@ use crate::rules::{Reason, Rule};
 use crate::signers::KeyNumber;
 use crate::words::either;
 
-/// The member of the arguments' `metadata` that is true when no fresh copy was made.
-const IN_PLACE: &str = "in_place";
-
 /// What a checker's receipt says that it did.
 #[derive(Debug)]
 pub(crate) struct CheckRun {
@@ -42,7 +39,8 @@ impl CheckRun {
             tree: marks::evidence(root, marks::TREE),
             arguments: marks::evidence(root, marks::ARGUMENTS),
             in_subfolder: marks::check_detail(root, marks::FOLDER).is_some(),
-            in_place: marks::check_detail(root, IN_PLACE).and_then(Value::as_bool) == Some(true),
+            in_place: marks::check_detail(root, marks::IN_PLACE).and_then(Value::as_bool)
+                == Some(true),
             unmet,
         }
     }

@@ -11,7 +11,7 @@ pub(crate) fn either(items: impl IntoIterator<Item = impl ToString>) -> String {
 
 /// `TYPE:ID`.
 pub(crate) fn actor(actor: &ActorId) -> String {
-    format!("{}:{}", actor.kind, Printable::new(&actor.id).clip(80))
+    actor.printable().to_string()
 }
 
 /// A path from the top of the repository.

@@ -8,6 +8,7 @@ mod init;
 mod key;
 mod keygen;
 mod new;
+mod people;
 mod policy;
 mod report;
 mod run;
@@ -29,6 +30,14 @@ enum Command {
     Run(run::Args),
     /// Run a check on the working tree, and write a receipt of it
     Check(run::CheckArgs),
+    /// Decide whether a change, or some receipts, meet a policy
+    Gate(gate::Args),
+    /// Sign a change's unrecorded edits as your own work
+    Claim(people::claim::Args),
+    /// Approve someone else's change
+    Approve(people::decide::Approve),
+    /// Reject a change, or take your approval back
+    Reject(people::decide::Reject),
     /// Make a signing key
     Keygen(keygen::Args),
     /// Print a key's public half
@@ -43,8 +52,6 @@ enum Command {
     Trace(trace::Args),
     /// Start a policy, or add and revoke its keys
     Policy(policy::Args),
-    /// Decide whether receipts meet a policy
-    Gate(gate::Args),
     /// Write receipts as a page for people
     Report(report::Args),
     /// Print the RFC 8785 form of any JSON
@@ -73,6 +80,9 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Trace(args) => trace::run(args)?.into(),
         Command::Policy(args) => policy::run(args)?.into(),
         Command::Gate(args) => gate::run(args)?.into(),
+        Command::Claim(args) => people::claim::run(&args)?.into(),
+        Command::Approve(args) => people::decide::approve(&args)?.into(),
+        Command::Reject(args) => people::decide::reject(&args)?.into(),
         Command::Report(args) => report::run(args)?.into(),
         Command::Canon(args) => canon::run(args)?.into(),
         Command::Schema(args) => schema::run(args)?.into(),

@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use awr_model::receipt::ActorId;
+use awr_policy::Signers;
 
 use super::{Identity, Secret};
 use crate::exit::{Exit, Failure};
@@ -34,11 +35,19 @@ impl Secret {
         Ok(Some(Agent { identity: settings.agent_identity()?, owner: Some(settings.person) }))
     }
 
-    /// The key that was named and the given `actor`. The settings supply whichever is missing.
-    pub(crate) fn person(&self, actor: Option<ActorId>) -> Result<Person, Failure> {
+    /// The key that was named and the given `actor`. The settings supply whichever is missing,
+    /// unless `signers` list the named key for just one person.
+    pub(crate) fn person(
+        &self,
+        actor: Option<ActorId>,
+        signers: Option<&Signers>,
+    ) -> Result<Person, Failure> {
         match (self.load()?, actor) {
             (Some(identity), Some(actor)) => Ok(Person { identity, actor }),
             (Some(identity), None) => {
+                if let Some(actor) = signers.and_then(|all| listed_person(&identity.key_id, all)) {
+                    return Ok(Person { identity, actor });
+                }
                 let settings = required_settings("nothing says who you are", "--actor human:NAME")?;
                 Ok(Person { identity, actor: settings.person })
             }
@@ -56,6 +65,14 @@ impl Settings {
     /// The agents' key.
     pub(crate) fn agent_identity(&self) -> Result<Identity, Failure> {
         identity_at(&self.agent_key)
+    }
+}
+
+fn listed_person(key_id: &str, signers: &Signers) -> Option<ActorId> {
+    let signer = signers.list().iter().find(|signer| signer.key_id == key_id)?;
+    match &signer.speaks_for[..] {
+        [pattern] => pattern.only().cloned(),
+        _ => None,
     }
 }
 

@@ -11,6 +11,7 @@ use awr_model::receipt::parse_id;
 
 use crate::exit::{Exit, Failure};
 pub(crate) use awr_verify::key_source::{Source, holds_private_key};
+pub(crate) use defaults::Person;
 use key::Key;
 
 /// The options that name a signing key.

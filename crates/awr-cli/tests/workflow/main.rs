@@ -8,6 +8,7 @@ mod record;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
+mod week;
 
 use serde_json::Value;
 use support::{AWR, Ran, Sandbox};

@@ -33,6 +33,7 @@ pub(super) struct Facts {
     pub(super) name: String,
     pub(super) kind: Kind,
     pub(super) revision: Revision,
+    content_hash: Option<Digest>,
     /// Whether enough of the right keys signed it. Only then is the rest believed.
     pub(super) is_trusted: bool,
     pub(super) keys: Vec<KeyNumber>,
@@ -87,6 +88,7 @@ impl Assessment {
         Listed {
             file: self.name.clone(),
             receipt_id: self.facts().map(|facts| facts.revision.work.receipt_id.clone()),
+            content_hash: self.facts().and_then(|facts| facts.content_hash),
             kind: self.facts().map(|facts| facts.kind),
             verdict: self.standing,
         }
@@ -105,6 +107,7 @@ impl Facts {
             name: name.into(),
             kind,
             revision: Revision::of(receipt),
+            content_hash: receipt.content_hash(),
             is_trusted: false,
             unmet: Unmet::default(),
             unmet_if_last: Unmet::default(),

@@ -129,10 +129,17 @@ pub struct Listed {
     pub file: String,
     /// Its id, unless it is invalid or altered. It is not escaped.
     pub receipt_id: Option<String>,
+    /// Its content hash, likewise, if it declares one.
+    #[serde(serialize_with = "hex")]
+    pub content_hash: Option<Digest>,
     /// What it is for, likewise.
     pub kind: Option<Kind>,
     /// The verdict on it.
     pub verdict: Standing,
+}
+
+fn hex<S: Serializer>(digest: &Option<Digest>, serializer: S) -> Result<S::Ok, S::Error> {
+    digest.map(|digest| digest.to_string()).serialize(serializer)
 }
 
 impl Decision {

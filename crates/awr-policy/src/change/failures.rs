@@ -120,7 +120,7 @@ impl Cure {
                 "awr run -- COMMAND".into(),
             ),
             Self::RestoreStep(id) => (
-                "Commit the missing receipt. If it was deleted, this finds it".into(),
+                "Commit the missing receipt; if it is lost, remove the later ones and claim their paths. To find it".into(),
                 format!("git log --all --reflog -- {}", argument(&format!(".awr/receipts/{id}.json"))),
             ),
             Self::SpendLess => {

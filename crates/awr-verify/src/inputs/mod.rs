@@ -52,6 +52,16 @@ pub struct Origin {
 }
 
 impl Inputs {
+    /// These paths, as if they were the arguments.
+    pub fn new(paths: Vec<PathBuf>, batch: bool, jobs: Option<NonZeroUsize>) -> Self {
+        Self { paths, batch, jobs }
+    }
+
+    /// Whether no input was named, as a command may allow.
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     /// The one ordinary file, or `-`, if that is all there is.
     pub fn single(&self) -> Option<&Path> {
         let [path] = &self.paths[..] else { return None };

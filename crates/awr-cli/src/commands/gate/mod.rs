@@ -1,22 +1,29 @@
 //! `awr gate`.
 
-mod json;
+mod change;
+mod change_markdown;
+mod change_text;
 mod root;
-mod text;
+mod step_json;
+mod step_text;
+mod wording;
 
+use std::io;
 use std::path::PathBuf;
 
 use awr_model::Verification;
-use awr_policy::Gate;
+use awr_policy::{Gate, Ruling};
 
 use crate::exit::{Exit, Failure};
 use crate::inputs::{Inputs, Origin, Progress};
 use crate::policy_file;
+use crate::terminal::{self, Layout};
+pub(super) use change::OpenChange;
 use root::Root;
 
 const EXIT_CODES: &str = "\
 Exit codes (the first that applies):
-  64  a usage error, an unusable policy, or a working tree that cannot be read
+  64  a usage error, an unusable policy or base, or a working tree that cannot be read
    1  a receipt is unreadable or invalid
    2  a receipt was altered
    3  the policy is not met
@@ -26,26 +33,70 @@ Exit codes (the first that applies):
 const PIECE: usize = 64 << 10;
 
 #[derive(clap::Args)]
-#[command(after_help = EXIT_CODES)]
+#[command(after_help = EXIT_CODES, mut_arg("paths", |inputs| inputs.required(false)))]
 pub(super) struct Args {
-    /// The policy: trusted signers and requirements, in TOML
+    /// Judge all that differs from the merge base with this branch, such as origin/main. The new
+    /// receipts in .awr/receipts are read, and any INPUT beside them
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+
+    /// The policy: trusted signers and requirements [default with --base: .awr/policy.toml as it
+    /// is at REF]
     #[arg(long, value_name = "FILE")]
-    policy: PathBuf,
+    policy: Option<PathBuf>,
 
     /// The folder that the receipts are held against [default: the top of this Git repository]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
 
-    /// Print one JSON object, with every rule on every receipt
+    /// Print one JSON object
     #[arg(long)]
     json: bool,
+
+    /// Print a comment for the pull request
+    #[arg(long, requires = "base", conflicts_with = "json")]
+    markdown: bool,
 
     #[command(flatten)]
     inputs: Inputs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
-    let policy = policy_file::load(&args.policy)?;
+    let (ruling, printed) = match &args.base {
+        Some(base) => gate_change(&args, base)?,
+        None => gate_receipts(&args)?,
+    };
+    let exit = Exit::from(ruling.exit_code());
+    match printed {
+        Ok(()) => Ok(exit),
+        Err(error) => Failure::output(error).at_least(exit),
+    }
+}
+
+fn gate_change(args: &Args, base: &str) -> Result<(Ruling, io::Result<()>), Failure> {
+    let change = OpenChange::open(base, args.policy.as_deref(), args.root.as_deref())?;
+    let decision = change.judge(Some(&args.inputs))?;
+    let printed = if args.json {
+        terminal::print_exactly(terminal::json(&decision, Layout::Indented).as_bytes())
+    } else if args.markdown {
+        terminal::print_exactly(change_markdown::write(&change, &decision).as_bytes())
+    } else {
+        terminal::print(&change_text::write(&change, &decision))
+    };
+    Ok((decision.ruling, printed))
+}
+
+fn gate_receipts(args: &Args) -> Result<(Ruling, io::Result<()>), Failure> {
+    // The working tree's own policy is no default: the work under review could have written it.
+    let (Some(policy), false) = (&args.policy, args.inputs.is_empty()) else {
+        return Err(Failure::new(Exit::Usage, "nothing says what to judge").help(
+            "`awr gate --base main` judges this branch; `awr gate --policy FILE INPUT...` judges receipts",
+        ));
+    };
+    let policy = policy_file::load(policy)?;
+    if !args.json {
+        args.inputs.require_folder()?;
+    }
     let root = Root::open(args.root.as_deref(), policy.needs_tree())?;
     let gate = Gate::new(&policy, &root);
 
@@ -60,10 +111,6 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     read.map_err(Failure::output)?.note();
 
     let (origins, decision) = (found.0, gate.decide(found.1));
-    let exit = Exit::from(decision.ruling().exit_code());
-    let print = if args.json { json::print } else { text::print };
-    match print(&decision, &origins) {
-        Ok(()) => Ok(exit),
-        Err(error) => Failure::output(error).at_least(exit),
-    }
+    let print = if args.json { step_json::print } else { step_text::print };
+    Ok((decision.ruling(), print(&decision, &origins)))
 }

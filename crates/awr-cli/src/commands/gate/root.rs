@@ -54,6 +54,11 @@ impl Root {
         Ok(Self { folder: top.unwrap_or(folder), tree, digests: RwLock::default() })
     }
 
+    /// The top of a repository, whose digest is already known.
+    pub(super) fn with_tree(top: &Path, tree: Digest) -> Self {
+        Self { folder: top.into(), tree: Some(tree), digests: RwLock::default() }
+    }
+
     /// The digest of the file at `path`, unless the way there leaves the root.
     fn digest(&self, path: &Path) -> io::Result<Option<Digest>> {
         if !path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {

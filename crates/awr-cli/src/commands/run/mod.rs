@@ -87,7 +87,7 @@ pub(super) fn check(args: CheckArgs) -> Result<impl Into<ExitCode>, Failure> {
     let mut identity = options.secret.load()?;
     // A checker is somebody other than the agent, so the default is the person's key.
     if identity.is_none() && Settings::current()?.is_some() {
-        let person = options.secret.person(options.terms.actor.take())?;
+        let person = options.secret.person(options.terms.actor.take(), None)?;
         (identity, options.terms.actor) = (Some(person.identity), Some(person.actor));
     }
     check::run(&Job::new(options, identity)?, Subject::Tree { base: base.as_deref() }, in_place)

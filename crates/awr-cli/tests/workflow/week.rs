@@ -1,0 +1,186 @@
+//! A team's week: what `awr gate --base` passes and fails, from `awr init` on.
+
+use crate::support::{Ran, Sandbox};
+
+/// Two people, each with a home and settings of their own, share one checkout by turns.
+const PRELUDE: &str = r#"
+cd "$S/repo"
+as() { export HOME=$S/$1 XDG_CONFIG_HOME=$S/$1/config; mkdir -p "$HOME"; awr init --name "$1" > /dev/null; }
+save() { git add -A; git commit -q --allow-empty -m "${1:-Work}"; }
+step() { awr run -q --cost "USD:${2:-1}" -- sh -c "$1"; }
+branch() { git checkout -q -f main; git clean -fdq; git checkout -q -b "$1"; }
+merge() { from=$(git branch --show-current); git checkout -q main; git merge -q --no-edit "$from"; }
+newest() { ls .awr/receipts/*.json | tail -n "${1:-1}" | head -n 1; }
+"#;
+
+struct Team(Sandbox);
+
+impl Team {
+    fn new() -> Self {
+        let team = Self(Sandbox::new());
+        team.0.sh("git init -q -b main repo").exits(0);
+        team.does(
+            r#"seq 30 > app.txt; echo notes > notes.txt; mkdir db; echo schema > db/schema.sql
+            as reviewer; as author
+            sed -i 's/^\[require\]/&\nmax_cost = { USD = 5 }\nprotected = ["db"]/' .awr/policy.toml
+            save Start"#,
+        );
+        team
+    }
+
+    #[track_caller]
+    fn does(&self, script: &str) -> Ran {
+        let author = "export HOME=$S/author XDG_CONFIG_HOME=$S/author/config";
+        self.0.sh(&format!("{PRELUDE}\n{author}\n{script}")).exits(0)
+    }
+
+    /// Runs `script`, commits, and gates a fresh clone as CI would.
+    #[track_caller]
+    fn gate_after(&self, script: &str, options: &str) -> Ran {
+        self.does(&format!("{script}\nsave"));
+        self.0.sh(&format!(
+            "rm -rf ci; git clone -q repo ci; cd ci; awr gate --base origin/main {options}"
+        ))
+    }
+
+    #[track_caller]
+    fn passes(&self, script: &str) -> Ran {
+        self.gate_after(script, "").exits(0).says("PASSED")
+    }
+
+    #[track_caller]
+    fn fails(&self, script: &str, cause: &str) -> Ran {
+        self.gate_after(script, "").exits(3).says(cause)
+    }
+}
+
+#[test]
+fn a_week_passes_with_no_filler_receipt_and_each_cheat_fails_with_its_cause() {
+    let team = Team::new();
+
+    // Monday: three steps, a failure that the next step mends, and a follow-up by hand.
+    team.passes("branch steps; step 'echo 1 > a'; step 'echo 2 >> a'; step 'rm notes.txt'")
+        .says("3 steps");
+    team.fails("step 'echo broken > a; false' || true", "in the last step, the outcome is failed");
+    team.passes("step 'echo mended > a' 0.5");
+    team.fails("echo by hand >> a", "FAIL unrecorded").says("awr claim --base origin/main");
+    team.passes("awr claim --base main").says("human:author (1 claim): a");
+    team.does("merge");
+
+    // Tuesday: two branches at once. One is squashed; the other is approved, and then rebased.
+    team.passes("branch left; step 'echo left > left'; save; step 'echo more >> left'");
+    team.fails(
+        "branch right; step 'echo right >> db/schema.sql'",
+        "protected path needs 1 approval",
+    )
+    .says("db/schema.sql");
+    team.fails("awr approve --base main", "self-approval");
+    team.passes("as reviewer; awr approve --base main; as author").says("human:reviewer approved");
+    team.passes("git checkout -q left; git reset -q --soft main");
+    team.passes("git checkout -q main; git merge -q --squash left; save; git checkout -q right; git merge -q --no-edit main");
+    team.passes("git rebase -q main");
+
+    // Wednesday: the approval is withdrawn, given again, and outdated by an edit.
+    let reject = "as reviewer; awr reject --base main --reason 'Not on a Friday'; as author";
+    team.fails(reject, "human:reviewer rejected this change: \"Not on a Friday\"");
+    team.fails("git rm -q \"$(newest)\"", "human:reviewer rejected this change");
+    team.passes("as reviewer; awr approve --base main; as author");
+    team.fails("step 'echo later >> db/schema.sql'", "the change was edited afterwards");
+    team.does("git reset -q --hard HEAD~; merge");
+
+    // Thursday: a person's own change, and a key that is rotated.
+    team.passes("branch manual; sed -i s/7/seven/ app.txt; chmod +x a; awr claim --base main");
+    team.does("merge");
+    let rotate = r#"branch rotate; awr keygen --out "$S/next.pem" > /dev/null
+        awr policy add "$S/next.pem" --speaks-for 'agent:*' --owner human:author"#;
+    team.fails(rotate, "a change to the policy needs a trusted person's claim");
+    team.passes("awr claim --base main");
+    team.passes(r#"merge; branch next; awr run -q --key "$S/next.pem" --cost USD:1 -- touch next"#);
+    team.does(r#"git checkout -q main; awr policy revoke "$S/next.pem"; save"#);
+    team.fails("git checkout -q next", "is revoked").says("FAIL unrecorded");
+
+    // Friday: attempts to get something past the gate.
+    let hidden = "branch hidden; echo unseen > hidden; save
+        awr run -q --authority explicit:denied --cost USD:900 -- touch denied; step true 0";
+    team.fails(hidden, "its authority is denied").says("900 USD, over 5").says("hidden");
+    team.fails("branch empty; step true", "there is no change to pass");
+    team.fails("branch costs; step 'touch x' 3; step 'touch y' 3", "the cost is 6 USD, over 5");
+    let withheld =
+        "branch withheld; step 'touch x'; step true 900; step 'touch y'; rm \"$(newest 2)\"";
+    team.fails(withheld, "a step is withheld");
+    let replay = r#"branch once; step 'touch twice'; old=$(newest); save; merge
+        git rm -q twice; save; branch again; touch twice; tr -d '\n' < "$old" > .awr/receipts/copy.json"#;
+    team.fails(replay, "replayed");
+    team.fails(
+        "branch tidy; step 'touch x'; git rm -q \"$(newest 2)\"",
+        "removes or edits a receipt",
+    );
+    let own_policy = r#"branch trust-me; awr keygen --out "$S/own.pem" > /dev/null
+        awr run -q --key "$S/own.pem" --cost USD:1 -- awr policy add "$S/own.pem" --speaks-for 'agent:*'"#;
+    team.fails(own_policy, "is not in the policy");
+}
+
+#[test]
+fn a_rebase_keeps_only_the_paths_that_the_base_left_alone() {
+    let team = Team::new();
+    team.does("branch work; step 'sed -i 1s/1/one/ app.txt; touch new'; save");
+    team.does("git checkout -q main; echo 31 >> app.txt; save; git checkout -q work");
+    let json = team.gate_after("git rebase -q main", "--json").exits(3).json();
+    assert_eq!(json["unrecorded"], serde_json::json!(["app.txt"]));
+    team.passes("awr claim --base main");
+}
+
+#[test]
+fn a_claim_fills_only_the_gap_and_needs_a_persons_key() {
+    let team = Team::new();
+    team.fails("branch work; echo first >> app.txt; step 'echo second >> app.txt'", "unrecorded");
+    let with_agents_key = r#"key=$(grep -o '/.*agent[^"]*' .git/awr/settings.toml)
+        awr claim --base main --key "$key" --actor human:author 2>&1 || echo "exit $?""#;
+    team.does(with_agents_key).says("speaks for an agent").says("exit 64");
+    let json = team.gate_after("awr claim --base main", "--json").exits(0).json();
+    assert_eq!(json["authors"].as_array().unwrap().len(), 2);
+    team.does("awr claim --base main; test -z \"$(git status --porcelain)\"")
+        .says("nothing to claim");
+}
+
+#[test]
+fn a_check_is_of_the_whole_tree_and_may_come_from_outside_it() {
+    let team = Team::new();
+    team.does(
+        r#"awr keygen --out "$S/ci.pem" > /dev/null; awr policy add "$S/ci.pem" --speaks-for service:ci
+        printf '[[require.check]]\ncommand = ["test", "-e", "new"]\nby = ["service:ci"]\n' >> .awr/policy.toml
+        save"#,
+    );
+    team.fails("branch work; step 'touch new'", "awr check --base origin/main -- test -e new");
+    let check =
+        r#"awr check --key "$S/ci.pem" --actor service:ci -o "$S/check.json" -- test -e new"#;
+    team.gate_after(check, ".awr/receipts ../check.json").exits(0).says("passed for service:ci");
+    team.gate_after("step 'touch more'", "../check.json").exits(3).says("the same tree");
+}
+
+#[test]
+fn the_comment_leads_with_the_verdict_and_keeps_names_as_text() {
+    let team = Team::new();
+    let work = r#"branch work; step 'touch made' 1.25; touch 'a|b`c' '@team <b>' "$(printf 'x\033[2J\ny')"
+        echo more >> db/schema.sql"#;
+    let comment = team.gate_after(work, "--markdown").exits(3).stdout;
+    let lines = comment.lines().filter(|line| !line.starts_with('_'));
+    let lines: Vec<_> = lines.map(|line| line.split(" for human").last().unwrap_or(line)).collect();
+    insta::assert_snapshot!(lines.join("\n"));
+    assert!(!team.gate_after("", "").stdout.contains('\u{1b}'));
+}
+
+#[test]
+fn a_base_that_cannot_be_used_is_named() {
+    let team = Team::new();
+    team.does(
+        "git checkout -q --orphan bare; git rm -rfq .; save; branch work; step 'touch x'; save",
+    );
+    let gate = |script: &str| team.0.sh(script).exits(64);
+    gate("cd repo; awr gate --base mian").says("no commit named \"mian\"");
+    gate("cd repo; git checkout -q bare; awr gate --base bare")
+        .says("there is no .awr/policy.toml at");
+    gate("cd repo; git checkout -q work; awr gate").says("--base");
+    gate("git clone -q --depth 1 --no-single-branch \"file://$S/repo\" thin; cd thin; awr gate --base origin/main")
+        .says("shallow");
+}
