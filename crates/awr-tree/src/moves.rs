@@ -70,8 +70,10 @@ impl Repository {
             vec!["--first-parent", &limit, end, "--not", &this_branch, "--branches"];
         selection.extend(before.commit.as_deref());
         selection.extend(fetched.as_deref());
+        // What another branch got in the very second of the start may have been there already.
+        let earliest = before.time + u64::from(before.branch != after.branch);
         let commits = self.log(&selection)?.into_iter();
-        Ok(commits.take_while(|it| it.parents.len() < 2 && it.written >= before.time).collect())
+        Ok(commits.take_while(|it| it.parents.len() < 2 && it.written >= earliest).collect())
     }
 }
 

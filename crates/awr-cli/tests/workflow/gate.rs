@@ -2,7 +2,8 @@
 
 use crate::support::{Ran, Sandbox};
 
-const CHECK: &str = "awr run --reviews .awr/receipts/work.json --output ../check.json";
+/// It is run in place, since it looks at an ignored file.
+const CHECK: &str = "awr run --in-place --reviews .awr/receipts/work.json --output ../check.json";
 
 /// The agent runs, its work is committed and cloned, and the checker checks the clone.
 fn checked_work() -> Sandbox {
@@ -70,7 +71,7 @@ revoked = true/' ../policy.toml"#;
     let again = format!("rm ../check.json; {CHECK} --actor service:ci");
     after(&format!("{again} --key ../ci.key --key-id ci -- true")).exits(3).says("another command");
     let below = "mkdir sub; cp -r build sub; rm ../check.json; (cd sub
-        awr run --reviews ../$work --output ../../check.json --actor service:ci \
+        awr run --in-place --reviews ../$work --output ../../check.json --actor service:ci \
             --key ../../ci.key --key-id ci -- test -s build/out.txt)";
     after(below).exits(3).says("ran in a subfolder");
     let own = format!("{again} --key ../agent.key --key-id agent -- test -s build/out.txt");

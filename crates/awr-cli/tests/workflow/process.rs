@@ -57,6 +57,66 @@ fn a_command_that_cannot_start_gets_a_receipt() {
 }
 
 #[test]
+fn a_script_without_a_first_line_runs_as_under_env() {
+    let script = "mkdir bin; echo 'echo \"built $1 $#\"; exit 3' > bin/build; chmod +x bin/build";
+    for command in ["RUN bin/build 'a b'", "PATH=$PWD/bin:$PATH RUN build 'a b'"] {
+        let (ran, receipt) = run(&format!("{script}; {command}"));
+        assert_eq!(ran.exits(3).stdout, "built a b 1\n");
+        assert_eq!(receipt["actions"][0]["tool_ref"]["id"], "build");
+    }
+}
+
+#[test]
+fn a_signal_to_the_whole_group_arrives_once() {
+    // A builtin wait takes each signal as it comes. USR2 is sent to awr alone, and so comes last.
+    let command = "trap 'echo got' TERM; (trap '' TERM; exec sleep 600) &
+        trap 'kill -KILL $!; exit' USR2; touch ready; while :; do wait; done";
+    let (ran, receipt) = run(&format!(
+        "cat > command <<'END'\n{command}\nEND
+        set -m; RUN bash command > out & {WAIT}; kill -TERM -- -$!
+        until test -s out; do sleep 0.02; done; sleep 0.3; kill -USR2 $!; wait $! || true; cat out"
+    ));
+    assert_eq!(ran.stdout, "got\n");
+    assert_eq!(evidence(&receipt, "exit")["metadata"]["interrupted_by"], "SIGTERM");
+}
+
+/// Makes a file that takes no room, and that nobody could wait to have digested.
+const HUGE: &str = "dd if=/dev/null of=huge bs=1024 seek=4000000000";
+
+#[test]
+fn a_signal_stops_the_digest_and_the_receipt_is_still_written() {
+    let sandbox = Sandbox::new();
+    let script = format!(
+        "git init -q repo; cd repo; awr run -o ../r.json -- {HUGE} 2> ../log &
+        until grep -qs wrote ../log; do sleep 0.02; done
+        kill $!; wait $! || echo $?; cat ../log"
+    );
+    sandbox.sh(&script).says("143").says("no working tree: it was interrupted");
+    let receipt = sandbox.receipt("r.json");
+    assert_eq!(
+        (&receipt["outcome"]["status"], evidence(&receipt, "tree")),
+        (&json!("succeeded"), &Value::Null)
+    );
+
+    let script = "cd repo; mkdir ../tmp; TMPDIR=$S/tmp awr run --reviews ../r.json -- touch $S/ran &
+        until test -n \"$(ls ../tmp)\"; do sleep 0.02; done; kill $!; wait $! || echo $?; ls ../tmp";
+    assert_eq!(sandbox.sh(script).stdout, "143\n");
+    assert!(!sandbox.path("ran").exists());
+}
+
+#[test]
+#[ignore = "needs script, from util-linux"]
+fn a_long_digest_shows_progress_and_ctrl_c_stops_it() {
+    let sandbox = Sandbox::new();
+    let script = format!(
+        "git init -q repo; cd repo; (until grep -qs 'reading files' ../screen; do sleep 0.02; done
+        printf '\\003'; until test -e ../r.json; do sleep 0.02; done) |
+            TERM=xterm script -qfec 'exec awr run -o ../r.json -- {HUGE}' ../screen"
+    );
+    sandbox.sh(&script).exits(130).says("it was interrupted");
+}
+
+#[test]
 fn it_dies_of_the_commands_signal() {
     let sandbox = Sandbox::new();
     for (name, number) in [("KILL", 9), ("SEGV", 11), ("TERM", 15)] {

@@ -16,6 +16,8 @@ use crate::terminal::path_text;
 use crate::{files, output};
 
 const VARIABLE: &str = "AWR_USAGE_FILE";
+/// Beyond this, JSON does not keep whole numbers apart.
+const MAX_COUNT: f64 = 9_007_199_254_740_991.0;
 
 /// Each count's name in a receipt, and the other names that model providers give it.
 const TOKENS: [[&str; 2]; 4] = [
@@ -118,7 +120,7 @@ impl Usage {
         for names @ [name, _] in &TOKENS {
             let nested = file.get("usage").and_then(|usage| member(usage, names));
             let Some(count) = member(file, names).or(nested) else { continue };
-            match amount(count).filter(|count| count.fract() == 0.0) {
+            match amount(count).filter(|count| count.fract() == 0.0 && *count <= MAX_COUNT) {
                 Some(count) => usage.tokens.push(receipt::Usage::new(*name, count, "token")),
                 None => faults.push(format!("{name} is not a whole number of 0 or more")),
             }
