@@ -12,6 +12,7 @@ mod spans;
 mod suite;
 mod tally;
 mod traces;
+mod trees;
 
 use std::io;
 use std::path::PathBuf;

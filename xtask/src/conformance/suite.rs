@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::case::Case;
-use super::{canonical, integrity, policy, signatures, spans, traces};
+use super::{canonical, integrity, policy, signatures, spans, traces, trees};
 
 const VERSIONS: [&str; 2] =
     ["agent-work-receipt-integrity-vectors/v0.1", "agent-work-receipt-v0.3-vectors/v1"];
@@ -157,6 +157,7 @@ fn read_file(file: &mut Record, all: &mut Vec<Vector>) -> Result<()> {
     integrity::read(file, &mut vectors)?;
     signatures::read(file, &mut vectors)?;
     traces::read(file, &mut vectors)?;
+    trees::read(file, &mut vectors)?;
     spans::read(file, &mut vectors)?;
     policy::read(file, &mut vectors)?;
     if let Some(layer) = file.optional::<String>("layer")? {
