@@ -2,9 +2,11 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+mod check;
 mod gate;
 mod process;
 mod record;
+mod steps;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
