@@ -7,6 +7,7 @@ mod hash;
 mod init;
 mod key;
 mod keygen;
+mod list;
 mod new;
 mod people;
 mod policy;
@@ -52,6 +53,8 @@ enum Command {
     Trace(trace::Args),
     /// Start a policy, or add and revoke its keys
     Policy(policy::Args),
+    /// List receipts, or their totals
+    List(list::Args),
     /// Write receipts as a page for people
     Report(report::Args),
     /// Print the RFC 8785 form of any JSON
@@ -83,6 +86,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Claim(args) => people::claim::run(&args)?.into(),
         Command::Approve(args) => people::decide::approve(&args)?.into(),
         Command::Reject(args) => people::decide::reject(&args)?.into(),
+        Command::List(args) => list::run(args)?.into(),
         Command::Report(args) => report::run(args)?.into(),
         Command::Canon(args) => canon::run(args)?.into(),
         Command::Schema(args) => schema::run(args)?.into(),
