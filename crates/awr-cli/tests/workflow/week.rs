@@ -5,7 +5,10 @@ use crate::support::{Ran, Sandbox};
 /// Two people, each with a home and settings of their own, share one checkout by turns.
 const PRELUDE: &str = r#"
 cd "$S/repo"
-as() { export HOME=$S/$1 XDG_CONFIG_HOME=$S/$1/config; mkdir -p "$HOME"; awr init --name "$1" > /dev/null; }
+as() {
+    export HOME=$S/$1 XDG_CONFIG_HOME=$S/$1/config
+    mkdir -p "$HOME"; rm -rf .git/awr; awr init --name "$1" > /dev/null
+}
 save() { git add -A; git commit -q --allow-empty -m "${1:-Work}"; }
 step() { awr run -q --cost "USD:${2:-1}" -- sh -c "$1"; }
 branch() { git checkout -q -f main; git clean -fdq; git checkout -q -b "$1"; }
@@ -161,11 +164,12 @@ fn a_check_is_of_the_whole_tree_and_may_come_from_outside_it() {
 #[test]
 fn the_comment_leads_with_the_verdict_and_keeps_names_as_text() {
     let team = Team::new();
-    let work = r#"branch work; step 'touch made' 1.25; touch 'a|b`c' '@team <b>' "$(printf 'x\033[2J\ny')"
+    let work = r#"branch work; awr run -q --actor agent:coder --cost USD:1.25 -- touch made
+        touch 'a|b`c' '@team <b>' "$(printf 'x\033[2J\ny')"
         echo more >> db/schema.sql"#;
     let comment = team.gate_after(work, "--markdown").exits(3).stdout;
-    let lines = comment.lines().filter(|line| !line.starts_with('_'));
-    let lines: Vec<_> = lines.map(|line| line.split(" for human").last().unwrap_or(line)).collect();
+    // The last line names a commit.
+    let lines: Vec<_> = comment.lines().filter(|line| !line.starts_with('_')).collect();
     insta::assert_snapshot!(lines.join("\n"));
     assert!(!team.gate_after("", "").stdout.contains('\u{1b}'));
 }
