@@ -1,6 +1,7 @@
 //! What differs between a working tree and the place where it left a base.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 use std::{panic, thread};
@@ -149,12 +150,17 @@ impl Repository {
             }
         }
         let ids: Vec<&str> = held.iter().map(|(_, id)| &**id).collect();
+        let Receipts { new, earlier, edited, .. } = &comparison.receipts;
+        let present: HashSet<&OsStr> =
+            new.iter().chain(earlier).chain(edited).map(|path| path.as_os_str()).collect();
         let mut dropped = Vec::new();
         for ((path, _), bytes) in held.iter().zip(self.blob_bytes(&ids)?) {
             let path = paths::from_git(path).into_owned();
-            let Receipts { new, earlier, edited, .. } = &comparison.receipts;
-            let is_there = new.contains(&path) || edited.contains(&path) || earlier.contains(&path);
-            let now = if is_there { fs::read(self.top().join(&path)).ok() } else { None };
+            let now = if present.contains(path.as_os_str()) {
+                fs::read(self.top().join(&path)).ok()
+            } else {
+                None
+            };
             if !now.is_some_and(|now| without_returns(&now).eq(without_returns(&bytes))) {
                 dropped.push((path, bytes));
             }

@@ -118,8 +118,17 @@ impl Repository {
     /// What the commits in `range` did under `folder`. Of a merge, only what no parent had.
     pub(crate) fn history(&self, range: &str, folder: &str) -> Result<Vec<Difference>, Error> {
         let commits = self.ask(&["rev-list", range, "--"])?.answer()?;
-        let options = ["--stdin", "--no-commit-id", "--root", "-c", "--raw", "--", folder];
-        read_differences(&self.answer_to(&[&DIFF[..], &options].concat(), &commits)?)
+        self.differences_of(&commits, &["-c", "--raw", "--", folder])
+    }
+
+    /// What the commit on each line did. A second id on the line stands in for its parents.
+    pub(crate) fn differences_of(
+        &self,
+        lines: &[u8],
+        options: &[&str],
+    ) -> Result<Vec<Difference>, Error> {
+        let question = [&DIFF[..], &["--stdin", "--no-commit-id", "--root"], options].concat();
+        read_differences(&self.answer_to(&question, lines)?)
     }
 
     pub(crate) fn blob_bytes(&self, ids: &[&str]) -> Result<Vec<Vec<u8>>, Error> {

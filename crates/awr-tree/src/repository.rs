@@ -43,7 +43,10 @@ impl Git {
     pub fn covering(&self, folder: &Path) -> Result<Option<Repository>, Error> {
         let folder = folder.canonicalize().map_err(|error| Error::read(folder, error))?;
         // Git's own search would also stop at a committed folder that looks like a repository.
-        let Some(top) = folder.ancestors().find(|above| has_repository(above)) else {
+        let ceilings = ceilings();
+        let mut searched =
+            folder.ancestors().take_while(|it| *it == folder || !ceilings.iter().any(|c| c == it));
+        let Some(top) = searched.find(|above| has_repository(above)) else {
             return Ok(None);
         };
         if folder.starts_with(top.join(".git")) {
@@ -86,6 +89,13 @@ impl Git {
         let (git, top) = (self.clone(), top.into());
         Ok(Repository { git, format, top, git_dir, common_dir, settings: OnceLock::new() })
     }
+}
+
+/// The folders into which the user has told Git not to search upwards.
+fn ceilings() -> Vec<PathBuf> {
+    let list = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
+    let absolute = std::env::split_paths(&list).filter(|folder| folder.is_absolute());
+    absolute.filter_map(|folder| folder.canonicalize().ok()).collect()
 }
 
 /// Whether `folder` is the top of a working tree. Git passes over an empty `.git` too.

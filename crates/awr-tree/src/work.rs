@@ -256,14 +256,17 @@ impl<'a> Replay<'a> {
 
     /// Plays the earlier stashes that the work popped or applied.
     fn take_out_stashes(&mut self) -> Result<(), Error> {
-        if self.before.states == self.after.states {
+        let mut stashes = Vec::new();
+        for (index, stash) in self.before.head.stashes.iter().enumerate() {
+            if index < MAX_STASHES || !self.after.head.stashes.contains(stash) {
+                stashes.push(&**stash);
+            }
+        }
+        if stashes.is_empty() || !self.holds_changed_path(&stashes)? {
             return Ok(());
         }
-        for (index, stash) in self.before.head.stashes.iter().enumerate() {
-            let is_popped = !self.after.head.stashes.contains(stash);
-            if !is_popped && index >= MAX_STASHES {
-                continue;
-            }
+        for stash in stashes {
+            let is_popped = !self.after.head.stashes.iter().any(|kept| kept == stash);
             for change in self.stashed(stash)? {
                 let (was, is) = (self.before.state(&change.path), self.after.state(&change.path));
                 if was == is || !(is_popped || is == change.after) {
@@ -279,6 +282,18 @@ impl<'a> Replay<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether any of the stashes is worth reading. Most have long been forgotten.
+    fn holds_changed_path(&self, stashes: &[&str]) -> Result<bool, Error> {
+        let mut lines = String::new();
+        for stash in self.repository.log(&[&["--no-walk"], stashes].concat())? {
+            let [head, _index, untracked @ ..] = &stash.parents[..] else { continue };
+            lines += &format!("{} {head}\n", stash.commit);
+            lines.extend(untracked.iter().map(|commit| format!("{commit}\n")));
+        }
+        let held = self.repository.differences_of(lines.as_bytes(), &[])?;
+        Ok(held.iter().any(|it| self.before.state(&it.path) != self.after.state(&it.path)))
     }
 
     /// Credits the work with what the last snapshot holds unexpectedly.

@@ -159,6 +159,7 @@ fn a_tree_that_cannot_be_read_or_does_not_cover_the_folder_is_not_named() {
         "rm b; mkfifo b",
         "mkdir x.log; cd x.log",
         "export GIT_LITERAL_PATHSPECS=1; mkdir x.log; cd x.log",
+        "export GIT_CEILING_DIRECTORIES=$PWD; cd src",
         "echo broken > .git/index",
         "git config core.worktree $S",
         &before_git("case $* in *--others*) echo 'warning: some were left out' >&2; esac"),
