@@ -144,3 +144,17 @@ fn a_garbled_or_stale_usage_file_costs_only_the_usage() {
         [true; 2]
     );
 }
+
+#[test]
+fn after_init_the_program_is_the_agent_and_the_person_is_the_checker() {
+    let sandbox = Sandbox::new();
+    let script =
+        "awr init --name ada; awr run -o ../step.json --authority delegated -- /bin/sh -c :
+        awr check -o ../check.json -- true
+        awr-verify --strict --trust .awr/policy.toml ../step.json ../check.json";
+    sandbox.sh(&format!("{START}{script}")).exits(0);
+    let (step, check) = (sandbox.receipt("step.json"), sandbox.receipt("check.json"));
+    let ada = json!({ "type": "human", "id": "ada" });
+    assert_eq!(step["actor"], json!({ "type": "agent", "id": "sh" }));
+    assert_eq!([&step["authority"]["delegated_by"], &check["actor"]], [&ada; 2]);
+}

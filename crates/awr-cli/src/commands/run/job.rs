@@ -51,7 +51,7 @@ pub(super) struct Options {
 
     /// The command and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
-    command: Vec<OsString>,
+    pub(super) command: Vec<OsString>,
 }
 
 /// A command that is about to be recorded.

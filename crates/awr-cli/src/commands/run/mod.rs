@@ -76,7 +76,9 @@ pub(super) fn run(args: Args) -> Result<impl Into<ExitCode>, Failure> {
     }
     let mut identity = None;
     if let Some(agent) = options.secret.agent()? {
-        options.terms.default_delegator(agent.owner);
+        if let Some(owner) = agent.owner {
+            options.terms.work_for(owner, record::program(&options.command));
+        }
         identity = Some(agent.identity);
     }
     step::run(&Job::new(options, identity)?)

@@ -64,7 +64,7 @@ impl Plan<'_> {
     /// The receipt of the command, as yet without its tree and artifacts.
     pub(super) fn receipt(&self, ran: &Ran, usage: &Usage, check: Option<Check<'_>>) -> Receipt {
         let (start, end) = (ran.started_at, ran.started_at + ran.duration);
-        let program = self.program();
+        let program = program(self.command);
         let mut actor = match &self.terms.actor {
             Some(actor) => Actor::from(actor.clone()),
             None => Actor::new(ActorType::Agent, self.key_id.unwrap_or("unknown")),
@@ -132,14 +132,14 @@ impl Plan<'_> {
         arguments.metadata = (!details.is_empty()).then_some(details);
         arguments.digest(marks::arguments(self.command.iter().map(|word| word.as_encoded_bytes())))
     }
+}
 
-    /// The program's name without its folder. A whole command line given as one word has no name.
-    fn program(&self) -> String {
-        let word = Path::new(&self.command[0]);
-        let is_line = word.to_string_lossy().contains([' ', '=']) && !word.is_file();
-        let name = word.file_name().filter(|_| !is_line).unwrap_or_default();
-        label(&name.to_string_lossy())
-    }
+/// The program's name without its folder. A whole command line given as one word has no name.
+pub(super) fn program(command: &[OsString]) -> String {
+    let word = Path::new(&command[0]);
+    let is_line = word.to_string_lossy().contains([' ', '=']) && !word.is_file();
+    let name = word.file_name().filter(|_| !is_line).unwrap_or_default();
+    label(&name.to_string_lossy())
 }
 
 /// How the command ended: as a status, in words and as data.

@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use awr_model::receipt::{ActorId, Authority, AuthorityMode, AuthorityStatus, Cost, Money, Scope};
+use awr_model::receipt::{
+    ActorId, ActorType, Authority, AuthorityMode, AuthorityStatus, Cost, Money, Scope,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Terms {
@@ -10,7 +12,7 @@ pub(super) struct Terms {
     #[arg(long, value_name = "TEXT")]
     pub(super) intent: Option<String>,
 
-    /// Who does the work [default: agent:<key id>]
+    /// Who does the work [default: agent:<key id>; with the key of `awr init`, agent:<program>]
     #[arg(long, value_name = "TYPE:ID")]
     pub(super) actor: Option<ActorId>,
 
@@ -48,12 +50,11 @@ impl Terms {
         }
     }
 
-    /// Delegated authority comes from the key's owner, unless the caller names someone.
-    pub(super) fn default_delegator(&mut self, owner: Option<ActorId>) {
-        if let (Some(Grant(AuthorityMode::Delegated, _)), None) =
-            (self.authority, &self.delegated_by)
-        {
-            self.delegated_by = owner;
+    /// The defaults under the key of `awr init`, which all the agents of `owner` share.
+    pub(super) fn work_for(&mut self, owner: ActorId, program: String) {
+        self.actor.get_or_insert(ActorId { kind: ActorType::Agent, id: program });
+        if let Some(Grant(AuthorityMode::Delegated, _)) = self.authority {
+            self.delegated_by.get_or_insert(owner);
         }
     }
 
