@@ -65,3 +65,10 @@ fn canon_refuses_very_many_values() {
         .exits(1)
         .says("more than 2000000 values");
 }
+
+#[test]
+fn awr_verify_with_a_space_names_the_other_program() {
+    for args in [&["verify"][..], &["verify", "--strict", "r.json"], &["verify", "--help"]] {
+        Sandbox::new().awr(args).exits(64).says("run `awr-verify` with the same arguments");
+    }
+}
