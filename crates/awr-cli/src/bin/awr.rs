@@ -1,13 +1,13 @@
 //! Makes, signs, gates and reports on Agent Work Receipts.
 
-/// Receipts are many small allocations, which this serves sooner than the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use awr_verify::exit::{self, Exit, Failure};
+
+/// Receipts are many small allocations, which this serves sooner than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // People type this for `awr-verify`. A hidden subcommand would still show in shell completions.
