@@ -5,7 +5,8 @@ use awr_model::receipt::Cost;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, datetime};
 
-pub(crate) const MILLIS_A_DAY: i64 = 86_400_000;
+/// The length of a day.
+pub const MILLIS_A_DAY: i64 = 86_400_000;
 
 /// A decimal with commas between its thousands.
 fn grouped(decimal: &str) -> String {
@@ -18,16 +19,18 @@ fn grouped(decimal: &str) -> String {
     text
 }
 
-pub(crate) fn count(count: usize) -> String {
+/// `1,234`.
+pub fn count(count: usize) -> String {
     grouped(&count.to_string())
 }
 
 /// `1 receipt`, `2 receipts`.
-pub(crate) fn counted(number: usize, noun: &str) -> String {
+pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
-pub(crate) fn number(number: f64) -> String {
+/// With all its digits, and commas between its thousands.
+pub fn number(number: f64) -> String {
     if number == 0.0 || (1e-6..1e21).contains(&number.abs()) {
         // Adding zero turns -0 into 0.
         grouped(&(number + 0.0).to_string())
@@ -54,7 +57,7 @@ fn minor_digits(currency: &str) -> usize {
 
 /// A sum, to its currency's smallest unit. Less than one whole unit gets more digits, so that a
 /// cost never rounds to nothing.
-pub(crate) fn money(amount: f64, currency: &str) -> String {
+pub fn money(amount: f64, currency: &str) -> String {
     let rounded = if amount < 1e-6 {
         format!("{amount:.1e}")
     } else if amount < 1.0 {
@@ -67,7 +70,7 @@ pub(crate) fn money(amount: f64, currency: &str) -> String {
 
 /// An amount that a receipt states, with all its digits but for the noise of a producer's own sums,
 /// as in 0.30000000000000004.
-pub(crate) fn stated_money(amount: f64, currency: &str) -> String {
+pub fn stated_money(amount: f64, currency: &str) -> String {
     exact_money(format!("{amount:.13e}").parse().unwrap_or(amount), currency)
 }
 
@@ -88,7 +91,7 @@ pub(crate) fn exact_money(amount: f64, currency: &str) -> String {
 }
 
 /// `part` of `whole`, never rounded to none or all of it.
-pub(crate) fn percent(part: usize, whole: usize) -> String {
+pub fn percent(part: usize, whole: usize) -> String {
     match format!("{:.0}", 100.0 * part as f64 / whole.max(1) as f64).as_str() {
         "0" if part > 0 => "<1%".into(),
         "100" if part < whole => ">99%".into(),
@@ -116,11 +119,13 @@ fn utc(millis: i64) -> DateTime {
     datetime(1970, 1, 1, 0, 0, 0, 0).saturating_add(SignedDuration::from_millis(millis))
 }
 
-pub(crate) fn date(millis: i64) -> String {
+/// The UTC date of a time in milliseconds since 1970, such as `2027-01-31`.
+pub fn date(millis: i64) -> String {
     utc(millis).date().to_string()
 }
 
-pub(crate) fn clock(millis: i64) -> String {
+/// Its UTC time of day, such as `18:00:00`.
+pub fn clock(millis: i64) -> String {
     format!("{:.0}", utc(millis).time())
 }
 

@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 
-mod figures;
+pub mod figures;
 mod html;
 mod markdown;
 mod single;
@@ -10,7 +10,7 @@ mod text;
 pub mod totals;
 mod view;
 
-pub use html::STYLESHEET;
+pub use html::{STYLESHEET, standing_badge, status_badge};
 pub use markdown::markdown_text;
 pub use summary::{Entry, Summary};
 pub use view::Report;

@@ -124,3 +124,44 @@ fn charts_stay_small_whatever_the_range() {
     assert_has(&report.html(), &["100 others"]);
     assert!(report.html().matches("<g>").count() <= 120 && report.markdown().len() <= 60_000);
 }
+
+#[test]
+fn the_largest_costs_and_every_amount_can_be_seen() {
+    let mut receipts = Vec::new();
+    for index in 0..60 {
+        let mut receipt = revision(&format!("r{index}"), 9, "USD", 0.5);
+        receipt["actor"]["id"] = json!(format!("busy-{}", index % 20));
+        receipts.push(receipt);
+    }
+    receipts.push(revision("big", 1, "USD", 4800.0));
+    receipts[60]["actor"]["id"] = json!("zealous");
+    for currency in ["EUR", "GBP", "JPY", "KWD"] {
+        receipts.push(revision(currency, 2, currency, 7.0));
+    }
+    let shown = unfolded(&summary(&receipts).html());
+    let tiles = shown.split("<dt>Cost</dt>").nth(1).unwrap().split("</dd>").next().unwrap();
+    assert_has(tiles, &["4,830.00 USD", "7.00 EUR", "7.00 GBP", "7 JPY", "7.000 KWD"]);
+    assert_before(shown.split("Costliest work").nth(1).unwrap(), "input-60", "0.50 USD");
+    assert_before(shown.split("By actor").nth(1).unwrap(), "zealous", "busy-");
+}
+
+#[test]
+fn every_receipt_that_is_left_out_or_unproven_is_named() {
+    let mut receipts = vec![json!({}); 300];
+    receipts.push(altered(&revision("forged", 1, "USD", 1.0)));
+    for index in 0..150 {
+        receipts.extend([1, 2].map(|day| revision(&format!("r{index}"), day, "USD", 1.0)));
+    }
+    let report = summary(&receipts);
+    let (html, shown) = (report.html(), unfolded(&report.html()));
+    assert_before(&shown, ">input-300<", ">input-0<");
+    assert_before(&report.markdown(), "input-300", "input-0");
+    for index in 0..300 {
+        assert_has(&shown, &[&format!(">input-{index}<")]);
+    }
+    let (unproven, superseded) = html.split_once("Not counted: superseded").unwrap();
+    for index in 0..150 {
+        assert_has(superseded, &[&format!("input-{} · r{index}<", 301 + 2 * index)]);
+        assert_has(unproven, &[&format!("input-{} · r{index}<", 302 + 2 * index)]);
+    }
+}

@@ -3,15 +3,26 @@
 mod blocks;
 mod charts;
 
-use awr_model::Digest;
 use awr_model::digest::Encoding;
+use awr_model::{Digest, Standing};
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
+use crate::standing;
 use crate::text::Text;
-use crate::view::{Layout, Part, Report, Section, Tone};
+use crate::view::{Badge, Layout, Part, Report, Section, Tone};
 
 /// The styles of [`Report::html_fragment`]. They reach nothing outside it.
 pub const STYLESHEET: &str = include_str!("report.css");
+
+/// A verdict as the badge that reports use, for a page that has [`STYLESHEET`] and the class `awr`.
+pub fn standing_badge(standing: Standing) -> String {
+    standing::badge(standing).render().into_string()
+}
+
+/// Likewise for a status of the contract's, such as `partially_succeeded`.
+pub fn status_badge(status: &str) -> String {
+    Badge::of(status).render().into_string()
+}
 
 impl Report {
     /// One self-contained page, which loads nothing and runs nothing.
@@ -30,7 +41,7 @@ impl Report {
                     title { @if alarm { (self.verdict.state.text) " · " } (self.title) }
                     style { (PreEscaped(STYLESHEET)) }
                 }
-                body.awr-page { main { (self.article()) } }
+                body.awr-page { main { (self.article("")) } }
             }
         };
         page.into_string() + "\n"
@@ -38,10 +49,16 @@ impl Report {
 
     /// One `<article class="awr">` for the body of your own page, styled by [`STYLESHEET`].
     pub fn html_fragment(&self) -> String {
-        self.article().into_string()
+        self.html_fragment_with("")
     }
 
-    fn article(&self) -> Markup {
+    /// As [`Report::html_fragment`], with your own HTML between what was verified and what is
+    /// claimed. `html` is not escaped.
+    pub fn html_fragment_with(&self, html: &str) -> String {
+        self.article(html).into_string()
+    }
+
+    fn article(&self, inserted: &str) -> Markup {
         let tone = self.verdict.state.tone;
         let verdict = html! {
             div.verdict.(tone) role=[(tone == Tone::Bad).then_some("alert")] {
@@ -59,6 +76,7 @@ impl Report {
                     @if tone != Tone::Bad { (verdict) }
                     (self.verified)
                 }
+                (PreEscaped(inserted))
                 @if let Some(claimed) = &self.claimed {
                     section.claimed.void[void] { (claimed.heading()) (claimed) }
                 }

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use awr_model::ClaimLevel;
 use awr_model::Standing;
 
+use super::entry::Counted;
+use super::named;
 use crate::figures::{MILLIS_A_DAY, clock, count, counted, date, percent};
 use crate::standing;
 use crate::text::{joined, name, spaced};
@@ -35,7 +37,7 @@ fn largest_first<Key>(groups: BTreeMap<Key, Vec<&Work>>) -> Vec<(Key, Vec<&Work>
 }
 
 /// A known cost's currency; or else why there is none.
-fn currency<'a>(work: &'a Work, covers: &Covers<'_>) -> &'a str {
+fn currency<'a>(work: &'a Work, covers: &Covers) -> &'a str {
     match covers.spend(work) {
         Spend::Known { currency, .. } => currency,
         Spend::None => "no cost of its own",
@@ -64,11 +66,12 @@ fn bars<'a>(
 }
 
 fn shares<'a, Key: Ord>(
-    all: &'a [Work],
+    all: &[&'a Work],
     key: fn(&'a Work) -> Key,
     label: fn(Key) -> Badge,
 ) -> Block {
-    let groups = grouped(all, key).into_iter().map(|(key, group)| (label(key), group));
+    let groups =
+        grouped(all.iter().copied(), key).into_iter().map(|(key, group)| (label(key), group));
     bars(groups, |group| percent(group.len(), all.len()))
 }
 
@@ -81,7 +84,7 @@ fn plain(text: &str) -> Badge {
     Badge::new(Tone::Plain, text)
 }
 
-pub(super) fn proof(all: &[Work]) -> Section {
+pub(super) fn proof(all: &[&Work]) -> Section {
     let best_first = |work: &Work| {
         Reverse(Standing::ALL.iter().position(|it| *it == work.standing).unwrap_or_default())
     };
@@ -89,25 +92,28 @@ pub(super) fn proof(all: &[Work]) -> Section {
     Section::new("The receipts counted, by their proof").block(chart)
 }
 
-pub(super) fn claimed(all: &[Work]) -> Part {
+pub(super) fn claimed(receipts: &[Counted]) -> Part {
+    let all: &[&Work] = &receipts.iter().map(|receipt| &receipt.work).collect::<Vec<_>>();
     let half = |title| Section::new(title).layout(Layout::Half);
     let level = |level: Option<ClaimLevel>| {
         plain(&level.map_or("not stated".into(), |level| spaced(level.as_str())))
     };
-    let actors = largest_first(grouped(all, |work| &work.actor));
-    let covers = Covers::of(all);
-    let tiles = tiles(&Total::of(all, &covers), actors.len());
-    let actors = actors.into_iter().map(|(actor, group)| (plain(&name(actor)), group));
-    let currencies = largest_first(grouped(all, |work| currency(work, &covers)));
+    let covers = Covers::of(all.iter().copied());
+    let total = Total::of(all.iter().copied(), &covers);
+    let actors = by_actor(all, &total);
+    let tiles = tiles(&total, actors.len());
+    let currencies = largest_first(grouped(all.iter().copied(), |work| currency(work, &covers)));
     let currencies = currencies.into_iter().map(|(code, group)| (plain(code), group));
-    let days = grouped(all, |work| work.completed.div_euclid(MILLIS_A_DAY));
-    let sections = vec![
+    let days = grouped(all.iter().copied(), |work| work.completed.div_euclid(MILLIS_A_DAY));
+    let mut sections = vec![
         by_day(&days),
         half("By outcome").block(shares(all, |w| w.outcome, |status| Badge::of(status.as_str()))),
         half("Cost by currency").tally(Some(COUNT_AND_COST)).block(bars(currencies, spent)),
         half("By claim level stated").block(shares(all, |work| work.claimed, level)),
         half("By claim level supported").block(shares(all, |work| Some(work.supported), level)),
-        Section::new("By actor").tally(Some(COUNT_AND_COST)).block(bars(actors, spent)),
+        Section::new("By actor")
+            .tally(Some(format!("{COUNT_AND_COST}, costliest first")))
+            .block(bars(actors, spent)),
         latest(all, &covers),
         Section::new("Each day")
             .layout(Layout::Folded)
@@ -119,8 +125,21 @@ pub(super) fn claimed(all: &[Work]) -> Part {
                 spent,
             )),
     ];
+    if let Some(costliest) = named::costliest(receipts, &total) {
+        sections.insert(1, costliest);
+    }
     let note = "Their own accounts, added up. None of it was checked here.".into();
     Part { heading: "What the producers claim", note, void: false, tiles, sections }
+}
+
+/// The costliest first, so that no fold hides a large cost.
+fn by_actor<'a>(all: &[&'a Work], whole: &Total) -> Vec<(Badge, Vec<&'a Work>)> {
+    let (mut actors, covers) = (Vec::new(), Covers::default());
+    for (actor, group) in grouped(all.iter().copied(), |work| &work.actor) {
+        actors.push((Total::of(group.iter().copied(), &covers), plain(&name(actor)), group));
+    }
+    actors.sort_by(|(one, ..), (other, ..)| Total::costlier_first(one, other, whole));
+    actors.into_iter().map(|(_, label, group)| (label, group)).collect()
 }
 
 fn tiles(total: &Total, actors: usize) -> Vec<Tile> {
@@ -158,8 +177,8 @@ fn by_day(days: &BTreeMap<i64, Vec<&Work>>) -> Section {
         .block(Block::Columns((0..=(last - first) / width).map(column).collect()))
 }
 
-fn latest(all: &[Work], covers: &Covers<'_>) -> Section {
-    let mut works: Vec<_> = all.iter().collect();
+fn latest(all: &[&Work], covers: &Covers) -> Section {
+    let mut works = all.to_vec();
     works.sort_by_key(|work| Reverse(work.completed));
     let items = works.iter().take(LATEST).map(|work| {
         let aside = [

@@ -10,7 +10,14 @@ use crate::totals::Work;
 
 /// One receipt's part in a [`Summary`](crate::Summary). It is small, and may be made on any thread.
 #[derive(Debug)]
-pub struct Entry(pub(super) Result<(Revision, Work), Refusal>);
+pub struct Entry(pub(super) Result<(Revision, Counted), Refusal>);
+
+/// A receipt that counts, unless another revision displaces it.
+#[derive(Debug)]
+pub(super) struct Counted {
+    pub(super) origin: String,
+    pub(super) work: Work,
+}
 
 /// A receipt that no total may count.
 #[derive(Debug)]
@@ -21,13 +28,14 @@ pub(super) struct Refusal {
 }
 
 impl Entry {
-    /// The entry for a receipt found at `origin`, which is shown if the receipt fails.
+    /// The entry for a receipt found at `origin`, by which the summary names it.
     pub fn of(origin: impl Display, verification: &Verification<'_>) -> Self {
         let standing = verification.standing();
         if let Some(receipt) = verification.validated()
             && !standing.is_failure()
         {
-            return Self(Ok((Revision::of(receipt), Work::of(receipt))));
+            let counted = Counted { origin: origin.to_string(), work: Work::of(receipt) };
+            return Self(Ok((Revision::of(receipt), counted)));
         }
         let reason = verification.validation().first_fault();
         let reason = reason.unwrap_or_else(|| standing::headline(standing).detail.as_str().into());

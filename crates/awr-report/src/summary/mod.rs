@@ -2,6 +2,7 @@
 
 mod charts;
 mod entry;
+mod named;
 
 use std::collections::HashMap;
 
@@ -9,15 +10,12 @@ use awr_model::Standing;
 use awr_model::revision::Latest;
 
 use crate::figures::{count, counted, date};
-use crate::standing;
 use crate::text::joined;
 use crate::totals::Work;
-use crate::view::{Badge, Finding, Item, Part, Report, Section, Tile, Tone};
+use crate::view::{Badge, Finding, Part, Report, Tile, Tone};
 pub use entry::Entry;
-use entry::Refusal;
-
-/// Failures past this many of a kind are counted and not listed.
-const MAX_REFUSALS: usize = 100;
+use entry::{Counted, Refusal};
+use named::MAX_NAMED;
 
 /// Totals over many receipts.
 ///
@@ -25,8 +23,10 @@ const MAX_REFUSALS: usize = 100;
 /// that is invalid, altered or badly signed is listed, and counts in no total.
 #[derive(Debug, Default)]
 pub struct Summary {
-    latest: Latest<Work>,
+    latest: Latest<Counted>,
     superseded: usize,
+    /// The first of the superseded.
+    displaced: Vec<Counted>,
     failures: HashMap<Standing, usize>,
     refusals: Vec<Refusal>,
 }
@@ -35,15 +35,18 @@ impl Summary {
     /// Takes one more receipt. Of two revisions that tie, the one added later counts.
     pub fn add(&mut self, entry: Entry) {
         match entry.0 {
-            Ok((revision, work)) => {
-                if self.latest.add(revision, work).is_some() {
+            Ok((revision, receipt)) => {
+                if let Some(displaced) = self.latest.add(revision, receipt) {
                     self.superseded += 1;
+                    if self.superseded <= MAX_NAMED {
+                        self.displaced.push(displaced);
+                    }
                 }
             }
             Err(refusal) => {
                 let count = self.failures.entry(refusal.standing).or_default();
                 *count += 1;
-                if *count <= MAX_REFUSALS {
+                if *count <= MAX_NAMED {
                     self.refusals.push(refusal);
                 }
             }
@@ -52,7 +55,7 @@ impl Summary {
 
     /// The report on all that were added.
     pub fn report(&self) -> Report {
-        let ends = self.latest.counted().iter().map(|work| work.completed);
+        let ends = self.latest.counted().iter().map(|it| it.work.completed);
         let period =
             ends.clone().min().zip(ends.max()).map(|(first, last)| (date(first), date(last)));
         let subtitle = period.map_or_else(String::new, |(first, last)| match first == last {
@@ -69,6 +72,10 @@ impl Summary {
         }
     }
 
+    fn works(&self) -> Vec<&Work> {
+        self.latest.counted().iter().map(|it| &it.work).collect()
+    }
+
     fn failed(&self) -> usize {
         self.failures.values().sum()
     }
@@ -78,7 +85,7 @@ impl Summary {
     }
 
     fn count_of(&self, standing: Standing) -> usize {
-        self.latest.counted().iter().filter(|work| work.standing == standing).count()
+        self.latest.counted().iter().filter(|it| it.work.standing == standing).count()
     }
 
     fn failure_tally(&self) -> Option<String> {
@@ -134,18 +141,13 @@ impl Summary {
             share("Signed", signed, "Verified, and not distrusted"),
             share("Trusted", self.count_of(Standing::Trusted), "With a trusted signer"),
         ];
-        let refusals = self.refusals.iter().map(|refusal| {
-            let item = Item::new(&refusal.origin).badge(standing::badge(refusal.standing));
-            item.aside(Some(refusal.reason.clone()))
-        });
-        let mut left_out =
-            Section::new("Failures").tally(self.failure_tally()).list(None, refusals);
-        if self.refusals.len() < self.failed() {
-            left_out = left_out.note(format!("The first {MAX_REFUSALS} of each kind are listed."));
-        }
+        let failures = named::failures(&self.refusals, &self.failures).tally(self.failure_tally());
         let sections = [
-            (self.failed() > 0).then_some(left_out),
-            (all > 0).then(|| charts::proof(self.latest.counted())),
+            (self.failed() > 0).then_some(failures),
+            named::untrusted(self.latest.counted()),
+            (all > 0).then(|| charts::proof(&self.works())),
+            named::unproven(self.latest.counted()),
+            named::superseded(&self.displaced, self.superseded),
         ];
         Part {
             heading: "What was verified",

@@ -18,10 +18,13 @@
 //! }
 //! ```
 
+pub mod csv;
+mod record;
 mod spend;
 mod total;
 mod work;
 
-pub use spend::{Covers, Spend};
+pub use record::Record;
+pub use spend::{Covers, Spend, Unpriced};
 pub use total::{By, Total};
 pub use work::Work;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 
 use awr_model::Standing;
 use awr_model::marks::Kind;
@@ -61,37 +62,59 @@ impl fmt::Display for Spend {
 /// The receipts whose unknown cost is part of another's known one, as when an agent tells its cost
 /// only at the end of a session.
 #[derive(Debug, Default)]
-pub struct Covers<'a> {
-    /// By actor and receipt id, the standings of the receipts that cover it.
-    covered: HashMap<(&'a str, &'a str), Vec<Standing>>,
+pub struct Covers {
+    /// By a hash of the actor and the receipt id, the standings of the receipts that cover it.
+    covered: HashMap<u64, Vec<Standing>>,
+    /// Its key is random, so nobody can choose two ids with the same hash.
+    hasher: RandomState,
 }
 
-impl<'a> Covers<'a> {
+/// All that [`Covers`] needs of a receipt of unknown cost, in a few bytes. It lets receipts stream
+/// by, though the one that covers them may come last.
+#[derive(Debug, Clone, Copy)]
+pub struct Unpriced {
+    name: u64,
+    standing: Standing,
+}
+
+impl Covers {
     /// What these receipts cover. Give exactly those that are summed: a cost that is left out of
     /// the sum covers nothing in it.
-    pub fn of(works: impl IntoIterator<Item = &'a Work>) -> Self {
+    pub fn of<'a>(works: impl IntoIterator<Item = &'a Work>) -> Self {
         let mut covers = Self::default();
         for work in works {
-            if work.standing.is_failure() || !matches!(work.spend, Spend::Known { .. }) {
-                continue;
-            }
-            for id in &work.covers {
-                covers.covered.entry((&work.actor, id)).or_default().push(work.standing);
-            }
+            covers.add(work);
         }
         covers
     }
 
+    /// Takes what one more receipt covers.
+    pub fn add(&mut self, work: &Work) {
+        if work.standing.is_failure() || !matches!(work.spend, Spend::Known { .. }) {
+            return;
+        }
+        for id in &work.covers {
+            let name = self.hasher.hash_one((&work.actor, id));
+            self.covered.entry(name).or_default().push(work.standing);
+        }
+    }
+
     /// What `work` adds to the sum.
     pub fn spend<'w>(&self, work: &'w Work) -> &'w Spend {
-        if work.spend == Spend::Unknown && self.is_covered(work) {
+        if work.spend == Spend::Unknown && self.includes(self.unpriced(work)) {
             return &Spend::Covered;
         }
         &work.spend
     }
 
-    fn is_covered(&self, work: &Work) -> bool {
-        let Some(standings) = self.covered.get(&(&*work.actor, &*work.id)) else { return false };
+    /// What to keep of `work`, in order to ask these same covers about it later.
+    pub fn unpriced(&self, work: &Work) -> Unpriced {
+        Unpriced { name: self.hasher.hash_one((&work.actor, &work.id)), standing: work.standing }
+    }
+
+    /// Whether the cost of a receipt that was added includes that of `work`.
+    pub fn includes(&self, work: Unpriced) -> bool {
+        let Some(standings) = self.covered.get(&work.name) else { return false };
         // Anyone can write a receipt in an actor's name, so a cover must be as well proven.
         standings.iter().any(|&cover| {
             cover == work.standing || matches!(cover, Standing::Trusted | Standing::Signed)

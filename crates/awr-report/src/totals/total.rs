@@ -1,6 +1,6 @@
 //! Counts and costs, of all receipts or of each group.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use awr_model::Standing;
@@ -8,9 +8,6 @@ use awr_model::receipt::OutcomeStatus;
 
 use super::{Covers, Spend, Work};
 use crate::figures::money;
-
-/// The currencies that one line names.
-const CURRENCIES_A_LINE: usize = 3;
 
 /// What receipts are grouped by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +48,7 @@ struct Sum {
 
 impl Total {
     /// The sum of `works`, which are each the [revision](awr_model::revision) that counts.
-    pub fn of<'a>(works: impl IntoIterator<Item = &'a Work>, covers: &Covers<'_>) -> Self {
+    pub fn of<'a>(works: impl IntoIterator<Item = &'a Work>, covers: &Covers) -> Self {
         let mut total = Self::default();
         for work in works {
             total.add(work, covers);
@@ -64,7 +61,7 @@ impl Total {
     pub fn by<'a>(
         by: By,
         works: impl IntoIterator<Item = &'a Work>,
-        covers: &Covers<'_>,
+        covers: &Covers,
     ) -> BTreeMap<Option<String>, Self> {
         let mut groups = BTreeMap::<_, Self>::new();
         for work in works {
@@ -81,7 +78,7 @@ impl Total {
     }
 
     /// Counts one more receipt, unless it is altered or badly signed.
-    pub fn add(&mut self, work: &Work, covers: &Covers<'_>) {
+    pub fn add(&mut self, work: &Work, covers: &Covers) {
         if work.standing.is_failure() {
             return;
         }
@@ -98,6 +95,42 @@ impl Total {
             Spend::Unknown => self.unknown_cost += 1,
             Spend::None | Spend::Covered => {}
         }
+    }
+
+    /// Adds the sum of other receipts.
+    pub fn join(&mut self, other: &Self) {
+        self.receipts += other.receipts;
+        self.trusted += other.trusted;
+        self.succeeded += other.succeeded;
+        self.failed += other.failed;
+        self.unknown_cost += other.unknown_cost;
+        for (currency, more) in &other.sums {
+            let sum = self.sums.entry(currency.clone()).or_default();
+            sum.amount += more.amount;
+            sum.receipts += more.receipts;
+        }
+    }
+
+    /// The cost in one currency.
+    pub fn cost_in(&self, currency: &str) -> f64 {
+        self.sums.get(currency).map_or(0.0, |sum| sum.amount)
+    }
+
+    /// Orders two parts of `whole`: the costlier first, and then the one with more receipts.
+    /// Currencies cannot be compared, so each part goes by its largest share of any one of them.
+    pub fn costlier_first(one: &Self, other: &Self, whole: &Self) -> Ordering {
+        let by_cost = other.largest_share(whole).total_cmp(&one.largest_share(whole));
+        by_cost.then(other.receipts.cmp(&one.receipts))
+    }
+
+    fn largest_share(&self, whole: &Self) -> f64 {
+        let mut largest = 0.0_f64;
+        for (currency, sum) in &self.sums {
+            if sum.amount > 0.0 {
+                largest = largest.max(sum.amount / whole.cost_in(currency));
+            }
+        }
+        largest
     }
 
     /// The cost in each currency, the most used first. Currencies are never converted or mixed.
@@ -120,11 +153,8 @@ impl Total {
 
     pub(crate) fn in_a_line(costs: &[(&str, f64)]) -> String {
         let mut parts = Vec::new();
-        for (currency, amount) in costs.iter().take(CURRENCIES_A_LINE) {
+        for (currency, amount) in costs {
             parts.push(money(*amount, currency));
-        }
-        if costs.len() > CURRENCIES_A_LINE {
-            parts.push(format!("{} more", costs.len() - CURRENCIES_A_LINE));
         }
         parts.join(" + ")
     }

@@ -216,7 +216,7 @@ impl Listing {
         }
     }
 
-    pub(super) fn covers(&self) -> Covers<'_> {
+    pub(super) fn covers(&self) -> Covers {
         Covers::of(self.works())
     }
 
@@ -235,7 +235,7 @@ impl Listing {
 
 impl Row {
     /// Its cost, unless it failed verification: nobody can sum a figure that is not shown.
-    pub(super) fn spend(&self, covers: &Covers<'_>) -> Option<&Spend> {
+    pub(super) fn spend(&self, covers: &Covers) -> Option<&Spend> {
         (!self.work.standing.is_failure()).then(|| covers.spend(&self.work))
     }
 }

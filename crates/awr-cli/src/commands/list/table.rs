@@ -48,7 +48,7 @@ pub(super) fn groups(listing: &Listing, by: By, out: &mut dyn Write) -> io::Resu
     write_total(&listing.total(), out)
 }
 
-fn receipt_cells(row: &Row, covers: &Covers<'_>) -> [String; 8] {
+fn receipt_cells(row: &Row, covers: &Covers) -> [String; 8] {
     let work = &row.work;
     [
         format!("{} {:.5}", work.day(), work.time()),
