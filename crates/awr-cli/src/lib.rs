@@ -3,6 +3,7 @@
 mod commands;
 mod output;
 mod reading;
+mod remote;
 mod secret;
 mod settings;
 mod store;

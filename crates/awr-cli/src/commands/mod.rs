@@ -11,6 +11,8 @@ mod list;
 mod new;
 mod people;
 mod policy;
+mod pull;
+mod push;
 mod report;
 mod run;
 mod schema;
@@ -57,6 +59,10 @@ enum Command {
     List(list::Args),
     /// Write receipts as a page for people
     Report(report::Args),
+    /// Send receipts to a team's ledger
+    Push(push::Args),
+    /// Fetch a ledger's receipts
+    Pull(pull::Args),
     /// Print the RFC 8785 form of any JSON
     Canon(canon::Args),
     /// Print a JSON Schema
@@ -88,6 +94,8 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Reject(args) => people::decide::reject(&args)?.into(),
         Command::List(args) => list::run(args)?.into(),
         Command::Report(args) => report::run(args)?.into(),
+        Command::Push(args) => push::run(args)?.into(),
+        Command::Pull(args) => pull::run(args)?.into(),
         Command::Canon(args) => canon::run(args)?.into(),
         Command::Schema(args) => schema::run(args)?.into(),
         Command::Completions(args) => completions::run(args)?.into(),

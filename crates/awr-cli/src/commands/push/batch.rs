@@ -1,0 +1,171 @@
+//! Receipts that travel in one request.
+
+use std::collections::HashSet;
+
+use awr_model::jcs::Printable;
+use awr_model::{Digest, Verification};
+use serde::Deserialize;
+use ureq::http::StatusCode;
+
+use crate::exit::Failure;
+use crate::inputs::Origin;
+use crate::remote::{Answer, Client};
+
+/// Under the megabyte that proxies such as nginx take by default. A larger receipt goes alone.
+const MAX_BATCH_BYTES: usize = 1_000_000;
+
+/// A valid receipt, ready to send.
+pub(super) struct Outgoing {
+    origin: Origin,
+    /// Its text, on one line.
+    line: String,
+    /// Of its whole canonical form, by which the server knows it.
+    digest: Digest,
+    receipt_id: String,
+    pub(super) is_altered: bool,
+}
+
+/// A receipt that is not on the server. `why` is printable.
+pub(super) struct Refusal {
+    pub(super) origin: Origin,
+    pub(super) why: String,
+}
+
+impl Outgoing {
+    pub(super) fn of(origin: &Origin, verification: &Verification<'_>) -> Result<Self, Refusal> {
+        let refusal = |why| Refusal { origin: origin.clone(), why };
+        // What is not a receipt, such as a key in the same folder, never leaves this machine.
+        let Some(receipt) = verification.validated() else {
+            return Err(refusal(verification.validation().first_fault().unwrap_or_default()));
+        };
+        let canonical = receipt.root().canonical().map_err(|error| refusal(error.to_string()))?;
+        Ok(Self {
+            origin: origin.clone(),
+            line: on_one_line(receipt.root().source()),
+            digest: Digest::of(canonical),
+            receipt_id: receipt.receipt_id().into(),
+            is_altered: receipt.standing().is_failure(),
+        })
+    }
+}
+
+/// In JSON a line break is only ever white space, and so is the indentation after it.
+fn on_one_line(json: &str) -> String {
+    if memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_none() {
+        return json.into();
+    }
+    json.split(['\n', '\r']).map(str::trim_ascii).collect()
+}
+
+#[derive(Default)]
+pub(super) struct Batch {
+    receipts: Vec<Outgoing>,
+    bytes: usize,
+}
+
+/// What became of a batch.
+#[derive(Default)]
+pub(super) struct Sent {
+    pub(super) stored: usize,
+    pub(super) present: usize,
+    pub(super) refusals: Vec<Refusal>,
+}
+
+#[derive(Deserialize)]
+struct Missing {
+    missing: HashSet<usize>,
+}
+
+#[derive(Deserialize)]
+struct Pushed {
+    stored: usize,
+    present: usize,
+    refused: Vec<RefusedLine>,
+}
+
+#[derive(Deserialize)]
+struct RefusedLine {
+    /// From 1.
+    line: usize,
+    error: Reason,
+}
+
+#[derive(Deserialize)]
+struct Reason {
+    message: String,
+}
+
+impl Batch {
+    pub(super) fn is_empty(&self) -> bool {
+        self.receipts.is_empty()
+    }
+
+    pub(super) fn has_room_for(&self, receipt: &Outgoing) -> bool {
+        self.is_empty() || self.bytes + receipt.line.len() < MAX_BATCH_BYTES
+    }
+
+    pub(super) fn add(&mut self, receipt: Outgoing) {
+        self.bytes += receipt.line.len() + 1;
+        self.receipts.push(receipt);
+    }
+
+    pub(super) fn receipt_ids(&self) -> HashSet<String> {
+        self.receipts.iter().map(|receipt| receipt.receipt_id.clone()).collect()
+    }
+
+    /// Asks which of them the server lacks, and sends those.
+    pub(super) fn send(self, client: &Client) -> Result<Sent, Failure> {
+        let digests: Vec<_> = self.receipts.iter().map(|it| it.digest.to_string()).collect();
+        let question = serde_json::json!({ "digests": digests }).to_string();
+        let answer =
+            client.post("/work-ledger/missing", "application/json", question.as_bytes())?;
+        let Missing { missing } = answer.json()?;
+
+        let (mut sent, mut lacking) = (Sent::default(), Vec::new());
+        for (index, receipt) in self.receipts.into_iter().enumerate() {
+            if missing.contains(&index) {
+                lacking.push(receipt);
+            } else {
+                sent.present += 1;
+            }
+        }
+        if !lacking.is_empty() {
+            upload(client, &lacking, &mut sent)?;
+        }
+        Ok(sent)
+    }
+}
+
+fn upload(client: &Client, receipts: &[Outgoing], sent: &mut Sent) -> Result<(), Failure> {
+    let mut body = String::new();
+    for receipt in receipts {
+        body.extend([&receipt.line, "\n"]);
+    }
+    let answer = client.post("/work-ledger/push", "application/jsonl", body.as_bytes())?;
+
+    // A proxy in front of the server may take less than the server does.
+    if answer.status == StatusCode::PAYLOAD_TOO_LARGE {
+        if let [only] = receipts {
+            let why =
+                format!("{}; raise the limit of any proxy before the server", answer.reason());
+            sent.refusals.push(Refusal { origin: only.origin.clone(), why });
+            return Ok(());
+        }
+        let (first, second) = receipts.split_at(receipts.len() / 2);
+        upload(client, first, sent)?;
+        return upload(client, second, sent);
+    }
+
+    let Pushed { stored, present, refused } = answer.json()?;
+    if stored.saturating_add(present).saturating_add(refused.len()) != receipts.len() {
+        return Err(Answer::unexpected());
+    }
+    sent.stored += stored;
+    sent.present += present;
+    for RefusedLine { line, error } in refused {
+        let receipt = receipts.get(line.wrapping_sub(1)).ok_or_else(Answer::unexpected)?;
+        let why = Printable::new(&error.message).clip(300).to_string();
+        sent.refusals.push(Refusal { origin: receipt.origin.clone(), why });
+    }
+    Ok(())
+}

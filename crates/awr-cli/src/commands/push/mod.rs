@@ -1,0 +1,89 @@
+//! `awr push`.
+
+mod batch;
+mod queue;
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use awr_model::Verifier;
+
+use crate::exit::{Exit, Failure};
+use crate::inputs::Inputs;
+use crate::output;
+use crate::remote::Server;
+use crate::settings::{Checkout, own_receipts};
+use crate::terminal::counted;
+use batch::Outgoing;
+use queue::{Queue, Tally};
+
+const EXIT_CODES: &str = "\
+Only what the server lacks is sent, so the same command resumes, and is safe to repeat.
+
+Exit codes:
+  70  the server could not be reached, or failed
+  64  a usage error, or the server refuses the key
+   1  a receipt is unreadable, invalid or refused; or INPUT holds none. The others are stored
+   0  the server has every receipt";
+
+#[derive(clap::Args)]
+#[command(after_help = EXIT_CODES)]
+pub(super) struct Args {
+    /// A receipt, a JSON Lines file, a folder of either, or - for standard input [default: this repository's receipts]
+    #[arg(value_name = "INPUT")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    server: Server,
+
+    /// Read each input as JSON Lines or as one JSON array of receipts
+    #[arg(long)]
+    batch: bool,
+
+    /// Read with this many threads [default: one per core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    let client = args.server.client()?;
+    let named = !args.paths.is_empty();
+    let paths = if named { args.paths } else { own_receipts(Checkout::current().as_ref()) };
+    let inputs = Inputs::new(paths, args.batch, args.jobs);
+
+    let progress = inputs.progress();
+    let mut tally = Tally::default();
+    let pushed = std::thread::scope(|scope| {
+        let mut queue = Queue::new(scope, &client, &progress, &mut tally);
+        let mut failure = None;
+        let read = inputs.verify(&Verifier::new(), &progress, Outgoing::of, |receipts| {
+            // Any error stops the reading. The real one is kept aside.
+            queue.add(receipts).map_err(|error| {
+                failure = Some(error);
+                io::ErrorKind::Interrupted.into()
+            })
+        });
+        let passed_over =
+            read.map_err(|error| failure.unwrap_or_else(|| Failure::output(error)))?;
+        queue.finish().map(|()| passed_over)
+    });
+    drop(progress);
+
+    if !tally.is_empty() {
+        output::print(&format!("{tally}\n"))?;
+    }
+    let passed_over = pushed?;
+    if tally.is_empty() {
+        if named {
+            return Err(passed_over.nothing_found());
+        }
+        output::note("there are no receipts here yet, so nothing was pushed");
+    }
+    passed_over.note();
+    if tally.altered > 0 {
+        let altered = counted(tally.altered, "receipt");
+        output::note(format_args!("{altered} failed verification, and the server will show that"));
+    }
+    Ok(if tally.refused > 0 { Exit::Invalid } else { Exit::Success })
+}
