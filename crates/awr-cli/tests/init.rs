@@ -130,7 +130,7 @@ fn the_default_name_is_never_an_address_and_can_be_changed() {
 }
 
 #[test]
-fn options_win_and_a_checker_gets_no_default_key() {
+fn options_win_and_a_checker_never_gets_the_agents_key() {
     let sandbox = with_project();
     sandbox.sh("awr keygen --out other.key; cd project; awr init").exits(0);
     let signatures = |command: &str| {
@@ -143,7 +143,9 @@ fn options_win_and_a_checker_gets_no_default_key() {
     assert_eq!(signatures("run --key ../other.key --key-id other")[0]["key_id"], "other");
     sandbox.sh("cd project; awr run -o ../work.json -- true").exits(0);
     assert!(signatures("run --reviews ../work.json")[0].is_null());
-    sandbox.sh("cd project; awr check -- true").exits(64).says("--key");
+    let agents = signatures("run")[0]["key_id"].clone();
+    assert!(agents.is_string());
+    assert_ne!(signatures("check")[0]["key_id"], agents);
 }
 
 #[test]
