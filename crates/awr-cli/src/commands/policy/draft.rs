@@ -12,7 +12,13 @@ use crate::exit::{Exit, Failure};
 use crate::terminal::path_text;
 use crate::{files, output, policy_file};
 
+/// How a repository's policy starts. Its signers follow.
 const STARTER: &str = include_str!("starter.toml");
+/// What stands before and after the signer in the policy of `awr policy init`. It ends in
+/// `[require]`, to which scripts append, and suggests only rules that work without a base.
+const ONE_KEY_START: &str =
+    "# Whose keys are trusted, and what `awr gate` requires. `awr-verify --trust` reads it too.\n";
+const ONE_KEY_END: &str = include_str!("one-key.toml");
 
 /// One `[[signer]]` table. Actors are as the file spells them, `*` included.
 #[derive(Clone, PartialEq)]
@@ -83,10 +89,17 @@ impl Signer {
 }
 
 impl Draft {
-    /// The commented starter, which has no signer yet.
-    pub(crate) fn starter(path: &Path) -> Self {
-        let document = STARTER.parse().expect("the starter is TOML");
+    /// A new file of this text, which has no signer yet.
+    fn start(path: &Path, text: &str) -> Self {
+        let document = text.parse().expect("the starters are TOML");
         Self { path: path.into(), document, original: None }
+    }
+
+    /// The text of a commented policy that trusts one key.
+    pub(crate) fn for_one_key(signer: &Signer) -> Result<String, Failure> {
+        let mut draft = Self::start(Path::new(""), ONE_KEY_START);
+        draft.add(signer);
+        Ok(draft.text()? + ONE_KEY_END)
     }
 
     /// The policy at `path`, which must be sound.
@@ -100,7 +113,7 @@ impl Draft {
 
     /// The policy at `path`, or the starter if there is no such file.
     pub(crate) fn open_or_start(path: &Path) -> Result<Self, Failure> {
-        if path.exists() { Self::open(path) } else { Ok(Self::starter(path)) }
+        if path.exists() { Self::open(path) } else { Ok(Self::start(path, STARTER)) }
     }
 
     pub(crate) fn is_new(&self) -> bool {

@@ -125,9 +125,7 @@ fn init(args: Init) -> Result<(), Failure> {
     if signer.speaks_for.is_empty() {
         signer.speaks_for.push(format!("agent:{}", signer.key_id));
     }
-    let mut draft = Draft::starter(Path::new(POLICY));
-    draft.add(&signer);
-    let text = draft.text()?;
+    let text = Draft::for_one_key(&signer)?;
     match args.output.filter(|path| !files::is_stdin(path)) {
         Some(path) => output::create(&path, &text),
         None => output::print(&text),
