@@ -3,6 +3,7 @@
 mod commands;
 mod output;
 mod reading;
+mod recorder;
 mod remote;
 mod secret;
 mod settings;

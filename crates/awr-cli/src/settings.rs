@@ -25,6 +25,8 @@ pub(crate) struct Checkout {
     pub(crate) top: PathBuf,
     /// The Git folder that all the repository's worktrees share.
     pub(crate) common: PathBuf,
+    /// Git's name for this worktree, unless it is the main one.
+    pub(crate) worktree: Option<String>,
 }
 
 impl Checkout {
@@ -39,10 +41,26 @@ impl Checkout {
             let pointer = files::read_text(&git).ok()?;
             git = top.join(pointer.strip_prefix("gitdir: ")?.trim_end_matches(['\r', '\n']));
         }
+        let mut worktree = None;
         if let Ok(shared) = files::read_text(&git.join("commondir")) {
+            worktree = git.file_name().map(|name| name.to_string_lossy().into_owned());
             git = git.join(shared.trim_end_matches(['\r', '\n']));
         }
-        Some(Self { top: top.to_owned(), common: git.canonicalize().ok()? })
+        Some(Self { top: top.to_owned(), common: git.canonicalize().ok()?, worktree })
+    }
+
+    /// The top of this or another worktree of the repository, unless that is gone.
+    pub(crate) fn top_of(&self, worktree: Option<&str>) -> Option<PathBuf> {
+        if worktree == self.worktree.as_deref() {
+            return Some(self.top.clone());
+        }
+        let mut git = self.common.clone();
+        if let Some(name) = worktree {
+            let folder = self.common.join("worktrees").join(name);
+            git = folder.join(files::read_text(&folder.join("gitdir")).ok()?.trim_end());
+        }
+        let other = Self::find(&git.parent()?.canonicalize().ok()?)?;
+        (other.common == self.common && other.worktree.as_deref() == worktree).then_some(other.top)
     }
 
     /// The checkout that holds the current folder.

@@ -4,7 +4,7 @@ use awr_model::changes::Change;
 
 use crate::{Call, CallKind, CallResult, Ending, Request};
 
-/// How many files or programs a sentence names before it counts the rest.
+/// How many files or tools a sentence names before it counts the rest.
 const MAX_NAMED: usize = 3;
 const MAX_NAME: usize = 120;
 
@@ -40,7 +40,12 @@ pub(crate) fn request(request: &Request) -> String {
         CallKind::Delegate => ("Delegate", &request.paths, "to a subagent"),
         CallKind::Mcp | CallKind::Other => ("Call", &request.paths, request.tool.as_str()),
     };
-    let object = if names.is_empty() { unnamed.into() } else { listed(names) };
+    let object = match request.kind {
+        _ if names.is_empty() => unnamed.into(),
+        // Programs are often named by plain words, which "and" would join into a sentence.
+        CallKind::Run => names.join(", "),
+        _ => listed(names),
+    };
     match &request.subagent {
         Some(subagent) => format!("{verb} {object} (subagent: {subagent})"),
         None => format!("{verb} {object}"),

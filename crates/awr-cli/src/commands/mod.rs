@@ -4,6 +4,7 @@ mod canon;
 mod completions;
 mod gate;
 mod hash;
+mod hook;
 mod init;
 mod key;
 mod keygen;
@@ -17,6 +18,7 @@ mod report;
 mod run;
 mod schema;
 mod sign;
+mod status;
 mod trace;
 
 use std::process::ExitCode;
@@ -29,6 +31,8 @@ use crate::exit::{self, Failure};
 enum Command {
     /// Set this repository up: your keys, its policy and, if asked, its CI
     Init(init::Args),
+    /// Show which agents are recorded, and what is left to do
+    Status(status::Args),
     /// Run a command, and write a receipt of what really happened
     Run(run::Args),
     /// Run a check on the working tree, and write a receipt of it
@@ -67,18 +71,26 @@ enum Command {
     Canon(canon::Args),
     /// Print a JSON Schema
     Schema(schema::Args),
+    /// Record one event of an agent. `awr init --agent` has the agent run this
+    Hook(hook::Args),
     /// Print shell completions
     Completions(completions::Args),
 }
 
 /// Runs `awr` on the process's arguments.
 pub fn main() -> ExitCode {
+    // The parser would print, and exit with an error, on arguments that it does not like.
+    if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
+        return hook::run(&hook::Args { words: std::env::args_os().skip(2).collect() }).into();
+    }
     exit::main(dispatch)
 }
 
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     Ok(match command {
         Command::Init(args) => init::run(args)?.into(),
+        Command::Status(args) => status::run(&args)?.into(),
+        Command::Hook(args) => hook::run(&args).into(),
         Command::Run(args) => run::run(args)?.into(),
         Command::Check(args) => run::check(args)?.into(),
         Command::Keygen(args) => keygen::run(args)?.into(),

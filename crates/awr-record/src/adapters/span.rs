@@ -42,7 +42,9 @@ pub(super) struct Span {
 impl Span {
     pub(super) fn read(span: Value<'_>) -> Self {
         let attributes = Attributes::of(span);
-        let operation = match attributes.text("gen_ai.operation.name") {
+        // The conventions also put the operation first in a span's name.
+        let by_name = span.str("name").and_then(|name| name.split(' ').next());
+        let operation = match attributes.text("gen_ai.operation.name").or(by_name) {
             Some("invoke_agent" | "invoke_workflow") => Operation::Agent,
             Some("execute_tool") => Operation::Tool,
             Some("chat" | "generate_content" | "text_completion" | "embeddings") => {

@@ -1,5 +1,6 @@
 //! `awr init`.
 
+mod agents;
 mod git;
 mod keys;
 mod name;
@@ -13,6 +14,7 @@ use awr_tree::Git;
 use super::policy::{Draft, POLICY};
 use crate::exit::{Exit, Failure};
 use crate::output;
+use crate::recorder::Recorder;
 use crate::settings::{self, Checkout, Settings};
 use crate::store::Store;
 use keys::Keys;
@@ -28,6 +30,9 @@ and lists both in .awr/policy.toml. It replaces no key, and can be run again at 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct Args {
+    #[command(flatten)]
+    agents: agents::Args,
+
     /// Your name in receipts, as in human:NAME [default: as before, or from Git's user.name]
     #[arg(long, value_name = "NAME", value_parser = settings::person_named)]
     name: Option<ActorId>,
@@ -57,6 +62,10 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         Failure::new(Exit::Usage, "this is not a Git working tree")
             .help("go to your project's folder, or run `git init` first")
     })?;
+    if args.agents.is_removal() {
+        return args.agents.remove(&checkout);
+    }
+    let edits = args.agents.plan(&checkout)?;
     let mut policy = Draft::open_or_start(&checkout.writable(POLICY)?)?;
     let workflow = if args.github { Some(checkout.writable(WORKFLOW)?) } else { None };
 
@@ -94,11 +103,11 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
 
     let base = git::base_branch();
     if policy.is_new() {
-        steps.next.push(
+        let paths = [&[".awr"][..], &agents::changed_files(&edits)].concat().join(" ");
+        steps.next.push(format!(
             "Commit .awr to your base branch: the gate reads the policy from there.\n\
-             git add .awr && git commit -m 'Add the receipt policy'"
-                .into(),
-        );
+             git add {paths} && git commit -m 'Add the receipt policy'"
+        ));
     } else if is_policy_changed {
         steps.next.push(format!(
             "Your keys count once this edit of {POLICY} is on the base branch. Push it on a\n\
@@ -106,11 +115,19 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
              awr claim --base {base}"
         ));
     }
+    if !policy.is_new() {
+        for name in agents::changed_files(&edits) {
+            steps.next.push(format!("Commit {name}, and sign it with `awr claim --base {base}`."));
+        }
+    }
+    let has_hooks = args.agents.apply(edits, &Recorder::new(checkout), &mut steps)?;
     if let Some(path) = workflow {
         write_workflow(path, &mut steps)?;
     }
+    let work =
+        if has_hooks { "let your agent work" } else { "record work with `awr run -- COMMAND`" };
     steps.next.push(format!(
-        "On a branch, record work with `awr run -- COMMAND`, and sign your own edits with\n\
+        "On a branch, {work}, and sign your own edits with\n\
          `awr claim --base {base}`. Then `awr gate --base {base}` judges the change."
     ));
     output::print(&steps.text())?;

@@ -3,6 +3,7 @@
 mod check;
 mod commit;
 mod prove;
+mod receipt;
 mod root;
 
 use std::path::PathBuf;
@@ -19,6 +20,8 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Make a signed receipt from an OpenTelemetry GenAI trace
+    Receipt(receipt::Args),
     /// Print the Merkle root of a trace, or of each trace and its id
     Root(root::Args),
     /// Add a commitment to a receipt for each trace; awr-verify --spans checks them
@@ -43,6 +46,7 @@ struct Spans {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     match args.command {
+        Command::Receipt(args) => receipt::run(args),
         Command::Root(args) => root::run(&args),
         Command::Commit(args) => commit::run(&args),
         Command::Prove(args) => prove::run(&args),
