@@ -2,7 +2,10 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 use awr_model::receipt::{AuthorityMode, OutcomeStatus};
-use awr_record::{Agent, CallResult, Context, Folded, Payload, Redactor, Transcript, Turn, fold};
+use awr_record::{
+    Agent, CallResult, Context, Folded, Payload, Redactor, Spans, TraceTerms, Transcript, Turn,
+    fold,
+};
 use serde_json::{Value, json};
 
 /// The turn that these payloads are in, each under the name of its event.
@@ -91,4 +94,17 @@ fn the_widest_mode_of_a_turn_is_its_authority() {
         assert_eq!(receipt.authority.mode, expected, "{modes:?}");
         assert_eq!(receipt.outcome.status, OutcomeStatus::Succeeded);
     }
+}
+
+#[test]
+fn spans_that_start_in_one_millisecond_keep_their_order() {
+    let spans = [("second", 200, 900), ("first", 100, 150)].map(|(tool, start, end)| {
+        let [start, end] = [start, end].map(|micros| format!("2027-01-01T00:00:00.000{micros}Z"));
+        let name = format!("execute_tool {tool}");
+        json!({"trace_id": "t", "name": name, "start_time": start, "end_time": end})
+    });
+    let mut read = Spans::default();
+    read.read(json!(spans).to_string().as_bytes()).unwrap();
+    let actions = read.receipts(TraceTerms::new("r", 0)).unwrap().drafts.first.actions;
+    assert_eq!([&actions[0].summary, &actions[1].summary], ["Call first", "Call second"]);
 }

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use awr_model::Value;
+use jiff::Timestamp;
 
 use super::span::{Operation, Span, service};
 use crate::{
-    Amount, CallKind, Ending, Event, EventKind, Folded, Millis, Source, Spent, Tokens, Turn, Usage,
-    fold,
+    Amount, CallKind, Ending, Event, EventKind, Folded, Source, Spent, Tokens, Turn, Usage, fold,
 };
 
 /// The spans of one trace, of which only names, times, results and counts are kept.
@@ -61,7 +61,7 @@ impl Trace {
             }
         }
 
-        let mut events = vec![Event::new(start, EventKind::TurnStarted(None))];
+        let mut events = vec![Event::new(start.as_millisecond(), EventKind::TurnStarted(None))];
         let mut decided = HashSet::new();
         let mut ending = Ending::Unreported;
         for (index, span) in spans.iter().enumerate() {
@@ -87,13 +87,13 @@ impl Trace {
             if details.iter().any(|detail| detail.decided_by_person) {
                 decided.insert(id);
             }
-            let began = span.start.unwrap_or(start);
+            let began = span.start.unwrap_or(start).as_millisecond();
             events.push(Event::new(began, EventKind::CallStarted(request.clone())));
-            if let Some(ended) = span.end {
+            if let Some(ended) = span.end.map(Timestamp::as_millisecond) {
                 events.push(Event::new(ended, EventKind::CallEnded(request, span.result(details))));
             }
         }
-        events.push(Event::new(end, EventKind::TurnEnded(ending)));
+        events.push(Event::new(end.as_millisecond(), EventKind::TurnEnded(ending)));
         let Folded::Turn(mut turn, _) = fold(&events) else { return None };
         for call in &mut turn.calls {
             call.decided_by_person = decided.contains(call.request.key());
@@ -144,7 +144,9 @@ impl Trace {
         let mut ids = HashSet::new();
         let mut spans: Vec<&Span> = self.spans.iter().collect();
         spans.retain(|span| span.id.as_ref().is_none_or(|id| ids.insert(id)));
-        spans.sort_by_key(|span| (span.start.unwrap_or(Millis::MAX), std::cmp::Reverse(span.end)));
+        spans.sort_by_key(|span| {
+            (span.start.unwrap_or(Timestamp::MAX), std::cmp::Reverse(span.end))
+        });
         spans
     }
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use awr_model::Value;
+use jiff::Timestamp;
 
 use super::claude;
 use crate::privacy::label;
-use crate::{Agent, CallKind, CallResult, Ending, Millis, Request, Tokens, json};
+use crate::{Agent, CallKind, CallResult, Ending, Request, Tokens, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operation {
@@ -21,8 +22,8 @@ pub(super) struct Span {
     pub(super) id: Option<String>,
     pub(super) parent: Option<String>,
     pub(super) operation: Operation,
-    pub(super) start: Option<Millis>,
-    pub(super) end: Option<Millis>,
+    pub(super) start: Option<Timestamp>,
+    pub(super) end: Option<Timestamp>,
     pub(super) has_failed: bool,
     pub(super) is_claude_code: bool,
     pub(super) agent: Option<String>,
@@ -130,14 +131,14 @@ pub(super) fn service(resource: Value<'_>) -> Option<(String, Option<String>)> {
 }
 
 /// The time in the first of these members that the span has: nanoseconds, or RFC 3339.
-fn instant(span: Value<'_>, names: [&str; 3]) -> Option<Millis> {
-    let name = names.into_iter().find(|name| span.get(name).is_some())?;
-    let digits = span.str(name).or(span.get(name).map(Value::source))?;
-    match digits.parse::<u64>() {
+fn instant(span: Value<'_>, names: [&str; 3]) -> Option<Timestamp> {
+    let value = names.into_iter().find_map(|name| span.get(name))?;
+    let text = value.as_str().unwrap_or(value.source());
+    match text.parse::<u64>() {
         // OTLP's zero is a time that was never set.
         Ok(0) => None,
-        Ok(nanoseconds) => Millis::try_from(nanoseconds / 1_000_000).ok(),
-        Err(_) => json::instant(span, name),
+        Ok(nanoseconds) => Timestamp::from_nanosecond(nanoseconds.into()).ok(),
+        Err(_) => text.parse().ok(),
     }
 }
 
