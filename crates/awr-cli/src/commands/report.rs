@@ -66,7 +66,6 @@ struct Findings {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     args.inputs.require_folder()?;
-    let format = args.format()?;
     let mut found = args.read(&args.verifier()?)?;
     let Some(&exit) = found.exits.iter().min() else {
         return Err(Failure::new(Exit::Invalid, "no receipt was found"));
@@ -75,7 +74,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     output::spare_inputs(args.output.as_deref(), args.keys.iter().chain(&args.trust))?;
     let report = found.first.take().filter(|_| found.exits.len() == 1).transpose()?;
     let report = report.unwrap_or_else(|| found.summary.report());
-    let text = match format {
+    let text = match args.format()? {
         Format::Html => report.html(),
         Format::Markdown => report.markdown(),
     };

@@ -28,7 +28,8 @@ pub(super) fn groups(listing: &Listing, by: By, out: &mut dyn Write) -> io::Resu
     for (name, total) in listing.groups(by) {
         // A day is our own text, and is meant to be read as a date.
         let is_day = matches!(by, By::Day);
-        let mut cells = vec![if is_day { name.unwrap_or_default() } else { csv::text(name.as_deref()) }];
+        let mut cells =
+            vec![if is_day { name.unwrap_or_default() } else { csv::text(name.as_deref()) }];
         let counts =
             [total.receipts, total.trusted, total.succeeded, total.failed, total.unknown_cost];
         cells.extend(counts.map(|count| count.to_string()));
