@@ -1,16 +1,11 @@
 //! A whole receipt from the members that a caller gives.
 
-use awr_model::receipt::{Actor, ActorId, ActorType, Intent};
+use awr_model::edit::Edit;
+use awr_model::receipt::{Actor, ActorId, ActorType};
 use awr_model::{Builder, Document, Scope, Validation, Value, Verifier};
-use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::json;
-
-/// No default could be true of these.
-const REQUIRED: [&str; 2] = ["actor", "intent"];
-/// These may be given in part.
-const PARTIAL: [&str; 2] = ["timestamps", "lineage"];
 
 /// The text of a valid, hashed receipt. `draft` has a receipt's members, and those that it lacks
 /// are as a [`Builder`] leaves them. `actor` may be `TYPE:ID`, and `intent` its summary.
@@ -18,68 +13,70 @@ const PARTIAL: [&str; 2] = ["timestamps", "lineage"];
 /// # Errors
 /// The receipt would not be valid.
 pub fn build(draft: &[u8], receipt_id: &str, now: &str) -> Result<String> {
-    let mut draft = json::parse(draft)?;
-    if draft.root().as_object().is_none() {
-        return Err(Error::about("the draft", "it is not an object"));
+    let draft = json::parse(draft)?;
+    let draft = draft.root();
+    if draft.get("actor").is_none() || draft.get("intent").is_none() {
+        return Err(Error::about("the draft", "it needs an actor and an intent"));
     }
-    if let Some(actor) = draft.root().str("actor") {
-        draft = with_record(draft.root(), "actor", &actor_named("the actor", actor)?)?;
-    }
-    if let Some(summary) = draft.root().str("intent") {
-        draft = with_record(draft.root(), "intent", &Intent::from(summary))?;
-    }
+    let actor = match draft.str("actor") {
+        Some(name) => actor_named("the actor", name)?,
+        None => Actor::new(ActorType::Other, ""),
+    };
+    let summary = draft.str("intent").unwrap_or_default();
+    let defaults = Builder::new(receipt_id, actor, summary, now).draft(now);
+    let defaults = Document::parse(json::indented(&defaults))?;
 
-    let blank = Builder::new(receipt_id, Actor::new(ActorType::Other, ""), "", now).draft(now);
-    let defaults = Document::parse(json::write(&blank))?;
-    for (name, default) in members(defaults.root()) {
-        match draft.root().get(name) {
-            None if !REQUIRED.contains(&name) => draft = with_member(draft.root(), name, default)?,
-            Some(given) if PARTIAL.contains(&name) => {
-                draft = with_member(draft.root(), name, completed(given, default)?.root())?;
-            }
-            _ => {}
+    let whole = merged(defaults.root(), draft, |name, default, given| match name {
+        "actor" | "intent" if given.as_str().is_some() => default.source().into(),
+        "timestamps" | "lineage" if given.as_object().is_some() => {
+            merged(default, given, |_, _, given| given.source().into())
         }
+        _ => given.source().into(),
+    });
+    match Verifier::new().scope(Scope::All).validation(whole.as_bytes()) {
+        Validation::Valid(_) => {}
+        Validation::Invalid(issues) => return Err(Error::invalid(&issues)),
+        Validation::Unreadable(error) => return Err(Error::new(error)),
     }
-    finish(draft.text())
+    let text = json::indented(&Document::parse(whole)?.root()) + "\n";
+    Ok(Edit::open(text.as_bytes())?.attach_hash(None)?.text)
 }
 
 pub(crate) fn actor_named(what: &str, text: &str) -> Result<Actor> {
     text.parse::<ActorId>().map(Actor::from).map_err(|error| Error::about(what, error))
 }
 
-/// `given`, with the members of `default` that it lacks.
-fn completed(given: Value<'_>, default: Value<'_>) -> Result<Document<'static>> {
-    let mut whole = json::parse(given.source().as_bytes())?.into_owned();
-    for (name, value) in members(default) {
-        if given.get(name).is_none() {
-            whole = with_member(whole.root(), name, value)?;
+/// The text of an object with the members of both. `choose` writes one that both have.
+fn merged(
+    defaults: Value<'_>,
+    given: Value<'_>,
+    choose: fn(&str, Value<'_>, Value<'_>) -> String,
+) -> String {
+    let mut all = Vec::new();
+    for (name, default) in members(defaults) {
+        let value = match given.get(name) {
+            Some(given) => choose(name, default, given),
+            None => default.source().into(),
+        };
+        all.push(format!("{}:{value}", json::write(&name)));
+    }
+    for (name, value) in members(given) {
+        if defaults.get(name).is_none() {
+            all.push(format!("{}:{}", json::write(&name), value.source()));
         }
     }
-    Ok(whole)
+    format!("{{{}}}", all.join(","))
 }
 
 fn members(object: Value<'_>) -> impl Iterator<Item = (&str, Value<'_>)> {
     object.as_object().into_iter().flat_map(|members| members.iter())
 }
 
-fn with_record(root: Value<'_>, name: &str, record: &impl Serialize) -> Result<Document<'static>> {
-    with_member(root, name, Document::parse(json::write(record))?.root())
-}
-
-/// A `root` that is not an object stays as it is, for validation to refuse.
-fn with_member(root: Value<'_>, name: &str, value: Value<'_>) -> Result<Document<'static>> {
-    let text = match root.as_object() {
-        Some(object) => object.with_member(name, value),
-        None => root.source().to_owned(),
-    };
-    Ok(json::parse(text.as_bytes())?.into_owned())
-}
-
-fn finish(text: &str) -> Result<String> {
-    let verification = Verifier::new().scope(Scope::All).verify(text.as_bytes());
-    match (verification.validation(), verification.validated()) {
-        (_, Some(valid)) => Ok(valid.receipt()?.finish()?.into()),
-        (Validation::Invalid(issues), _) => Err(Error::invalid(issues)),
-        (other, _) => Err(Error::new(other.first_fault().unwrap_or_default())),
-    }
+/// A UUID of version 7, as the commands give their receipts. Such ids sort by time.
+///
+/// # Errors
+/// `random` is not 10 bytes long.
+pub fn new_id(now_millis: u64, random: &[u8]) -> Result<String> {
+    let random = random.try_into().map_err(|_| Error::new("an id takes 10 random bytes"))?;
+    Ok(uuid::Builder::from_unix_timestamp_millis(now_millis, random).into_uuid().to_string())
 }

@@ -31,3 +31,8 @@ pub(crate) fn options<T: DeserializeOwned>(json: &str) -> Result<T> {
 pub(crate) fn write(answer: &impl Serialize) -> String {
     serde_json::to_string(answer).expect("an answer has only strings as member names")
 }
+
+/// For a value whose numbers are known to be finite.
+pub(crate) fn indented(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a receipt has only strings as member names")
+}

@@ -25,7 +25,7 @@ mod verifier;
 pub use archive::Archive;
 pub use awr_model::MAX_BYTES;
 pub use awr_report::STYLESHEET;
-pub use build::build;
+pub use build::{build, new_id};
 pub use error::{Error, Result};
 pub use gate::gate;
 pub use json::canonical_json;
