@@ -2,10 +2,12 @@
 
 mod bench;
 mod conformance;
+mod dist;
 mod examples;
 mod layers;
 mod schemas;
 mod sync;
+mod types;
 
 use std::path::Path;
 
@@ -22,6 +24,8 @@ enum Task {
     /// The part of `bench` that runs in a release build of this program
     #[command(hide = true)]
     BenchLibrary { seed: u64 },
+    /// Build all that a release publishes, into target/dist
+    Dist(dist::Args),
     /// Check which crates depend on which
     Layers,
     /// Write the generated files
@@ -43,6 +47,7 @@ fn main() -> Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BenchLibrary { seed } => bench::library::run(seed),
+        Task::Dist(args) => dist::build(&args),
         Task::Layers => layers::run(),
         Task::Sync { check } => sync::run(check),
     }

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{examples, root, schemas};
+use crate::{examples, root, schemas, types};
 
 pub(crate) fn run(check: bool) -> Result<()> {
     let mut stale = Vec::new();
@@ -27,6 +27,7 @@ pub(crate) fn run(check: bool) -> Result<()> {
 /// Every generated file, by its path from the workspace's folder.
 fn files() -> Result<Vec<(String, String)>> {
     let mut files = examples::files()?;
+    files.extend(types::files());
     for (name, schema) in schemas::all() {
         let text = format!("{schema:#}\n");
         // A packaged crate can embed only what is inside it.
