@@ -1,5 +1,6 @@
 //! Benchmarks: whole processes from a plain release build, on fresh inputs, as ratios from one run.
 
+mod bindings;
 mod chart;
 mod commands;
 mod corpus;
@@ -28,6 +29,8 @@ enum Part {
     Commands,
     /// An agent's hooks, beside a Node hook and `git status`
     Hooks,
+    /// The Python and npm packages of `cargo xtask dist`, beside their baselines
+    Bindings,
     /// Every library call, at a usual size and at ten times that
     Library,
     /// Every route of the server, likewise
@@ -57,7 +60,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
     let seed = args.seed.unwrap_or(UNIX_EPOCH.elapsed()?.as_secs());
     let rig = || Rig::new(args.rounds, seed);
-    prepare(".", "cargo build --release")?;
+    if args.parts != [Part::Bindings] {
+        prepare(".", "cargo build --release")?;
+    }
     let mut out = io::stdout();
     writeln!(out, "Seed {seed}, best of {} rounds.\n", args.rounds)?;
     if wanted(Part::Headline) {
@@ -72,6 +77,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Commands) {
         writeln!(out, "{}", commands::table(&rig()?)?)?;
+    }
+    if wanted(Part::Bindings) {
+        writeln!(out, "{}", bindings::table(&rig()?, args.rounds)?)?;
     }
     if wanted(Part::Hooks) {
         writeln!(out, "{}", hooks::table(&rig()?)?)?;
