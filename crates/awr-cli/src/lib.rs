@@ -9,6 +9,5 @@ mod secret;
 mod settings;
 mod store;
 
-use awr_tree as tree;
 use awr_verify::{exit, faults, files, inputs, keys, policy_file, spans, terminal};
 pub use commands::main;
