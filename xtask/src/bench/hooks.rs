@@ -61,8 +61,12 @@ fn tool_events(project: &Project) -> Result<[f64; 3]> {
         project.send(&fresh, "SessionStart", json!({}))?;
         samples[0]
             .push(project.time(&node, &project.payload("node", "PostToolUse", call(number)))?);
-        samples[1].push(project.send(&fresh, "PostToolUse", call(number))?);
-        samples[2].push(project.send("long", "PostToolUse", call(number))?);
+        // Each goes first half of the time, so that neither always follows Node.
+        let mut sessions = [(1, fresh.as_str()), (2, "long")];
+        sessions.rotate_left(number % 2);
+        for (index, session) in sessions {
+            samples[index].push(project.send(session, "PostToolUse", call(number))?);
+        }
         project.send(&fresh, "SessionEnd", json!({}))?;
     }
     // A hook always exits with 0, so only what it left behind shows that it did the work.
