@@ -1,9 +1,13 @@
 //! Why the ledger did not do something.
 
+use std::fmt;
 use std::sync::Arc;
+
+type AnyError = dyn std::error::Error + Send + Sync;
 
 /// Why the ledger did not do something. It is cheap to clone, since many imports share one commit.
 #[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The caller's input is at fault, as the text says.
     #[error("{0}")]
@@ -23,9 +27,18 @@ pub enum Error {
     /// The task is done already.
     #[error("the task is already done")]
     AlreadyDone,
-    /// The queue of imports or of searches is full.
+    /// Too much of the caller's work is waiting already.
     #[error("too many requests are waiting; try again shortly")]
     Busy,
+    /// A search reached its deadline.
+    #[error("the search took too long; narrow it with a rarer word, or with since: and until:")]
+    TooSlow,
+    /// The trust policy cannot be read.
+    #[error("the trust policy cannot be used")]
+    Policy(#[source] Cause),
+    /// The receipt at this position in the order of import was removed from the database.
+    #[error("receipt number {0} of the workspace is missing from the database; restore a backup")]
+    Gap(i64),
     /// A later release has migrated the database to this version.
     #[error(
         "the database is at version {0}, from a newer release, and was left untouched; upgrade awr-server"
@@ -33,27 +46,44 @@ pub enum Error {
     TooNew(i64),
     /// The database failed, or is out of reach or of space. A write may or may not have been
     /// committed; sending it again under the same key is safe.
-    #[error("{0}")]
-    Storage(Arc<str>),
+    #[error("database error")]
+    Storage(#[source] Cause),
+}
+
+/// The failure behind an [`Error`], which is its `source`.
+#[derive(Debug, Clone)]
+pub struct Cause(Arc<AnyError>);
+
+impl Cause {
+    pub(crate) fn new(cause: impl Into<Box<AnyError>>) -> Self {
+        Self(cause.into().into())
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Cause {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source()
+    }
 }
 
 impl Error {
-    pub(crate) fn storage(cause: impl ToString) -> Self {
-        Self::Storage(cause.to_string().into())
+    pub(crate) fn storage(cause: impl Into<Box<AnyError>>) -> Self {
+        Self::Storage(Cause::new(cause))
     }
-}
 
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        error
-            .as_database_error()
-            .map_or_else(|| Self::storage(&error), |it| Self::storage(it.message()))
-    }
-}
-
-/// Requests are parsed before they reach the ledger, so this is about stored JSON.
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Self {
-        Self::storage(format_args!("a stored record is damaged: {error}"))
+    /// The driver's wrappers repeat the text of what they wrap, so they are taken off.
+    pub(crate) fn driver(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::Database(error) => Self::storage(error.message()),
+            sqlx::Error::Io(error) => Self::storage(error),
+            sqlx::Error::Tls(error) | sqlx::Error::Configuration(error) => Self::storage(error),
+            error => Self::storage(error),
+        }
     }
 }

@@ -1,8 +1,15 @@
-//! Opening and closing a ledger.
+//! Opening, copying and closing a ledger.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use tempfile::NamedTempFile;
 
 use crate::db::{Database, Sql, sql};
 use crate::import::Queue;
-use crate::{Error, Location, Missing};
+use crate::trust::Policies;
+use crate::{Error, Lanes, Location, Missing, Trust};
 
 /// A ledger on SQLite or PostgreSQL. Clones share its connections, and any number of processes
 /// may open the same database.
@@ -12,18 +19,43 @@ use crate::{Error, Location, Missing};
 pub struct Ledger {
     pub(crate) database: Database,
     pub(crate) queue: Queue,
+    pub(crate) policies: Policies,
+    pub(crate) no_policy: Arc<Trust>,
+    lanes: Lanes,
 }
 
 impl Ledger {
-    /// Opens a ledger inside a Tokio runtime. It migrates the tables, and makes the first sealing key.
+    /// Opens a ledger inside a Tokio runtime. It migrates the tables, indexes what an earlier
+    /// release stored, and makes the first sealing key.
     ///
     /// # Errors
     /// The database cannot be opened, or is [too new](Error::TooNew).
     pub async fn open(location: &Location, missing: Missing) -> Result<Self, Error> {
-        let database = Database::open(location, missing).await?;
-        let ledger = Self { queue: Queue::start(database.clone()), database };
+        Self::open_with_progress(location, missing, |_| {}).await
+    }
+
+    /// As [`open`](Self::open). During an upgrade, `progress` is told again and again how many
+    /// more receipts were indexed.
+    ///
+    /// # Errors
+    /// The database cannot be opened, or is [too new](Error::TooNew).
+    pub async fn open_with_progress(
+        location: &Location,
+        missing: Missing,
+        progress: impl FnMut(usize),
+    ) -> Result<Self, Error> {
+        let (database, policies) = (Database::open(location, missing).await?, Policies::default());
+        let queue = Queue::start(database.clone(), policies.clone());
+        let no_policy = Arc::new(Trust::none());
+        let ledger = Self { database, queue, policies, no_policy, lanes: Lanes::new() };
+        ledger.finish_upgrade(progress).await?;
         ledger.ensure_sealing_key().await?;
         Ok(ledger)
+    }
+
+    /// Where costly work waits its turn.
+    pub fn lanes(&self) -> &Lanes {
+        &self.lanes
     }
 
     /// Checks that the tables can be read.
@@ -33,6 +65,28 @@ impl Ledger {
     pub async fn ping(&self) -> Result<(), Error> {
         let count = sql("SELECT COUNT(*) FROM sealing_keys");
         self.database.read().await?.one::<(i64,)>(count).await.map(drop)
+    }
+
+    /// Copies the whole database, as it is at one moment, into a new file that only its owner can
+    /// read. Imports go on meanwhile. The copy of SQLite is a ledger's file; that of PostgreSQL
+    /// is `pg_dump`'s SQL.
+    ///
+    /// # Errors
+    /// The file exists or cannot be written. No part of it is then left behind.
+    pub async fn back_up(&self, path: &Path) -> Result<(), Error> {
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::Invalid("the file exists, and will not be overwritten".into()));
+        }
+        let path = std::path::absolute(path).map_err(unwritable)?;
+        let folder = path.parent().unwrap_or(&path);
+        let copy = NamedTempFile::with_prefix_in(".awr-backup-", folder).map_err(unwritable)?;
+        self.database.copy_into(copy.reopen().map_err(unwritable)?, copy.path()).await?;
+        copy.as_file().sync_all().map_err(unwritable)?;
+        copy.persist_noclobber(&path).map_err(|failure| unwritable(failure.error))?;
+        if cfg!(unix) {
+            File::open(folder).and_then(|folder| folder.sync_all()).map_err(unwritable)?;
+        }
+        Ok(())
     }
 
     /// Commits `statements` together, and returns how many rows they changed.
@@ -48,4 +102,8 @@ impl Ledger {
     pub async fn close(&self) {
         self.database.close().await;
     }
+}
+
+fn unwritable(error: std::io::Error) -> Error {
+    Error::Invalid(format!("the file cannot be written: {}", error.kind()))
 }

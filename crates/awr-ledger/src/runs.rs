@@ -9,7 +9,7 @@ use crate::db::sql;
 use crate::secret::new_id;
 use crate::time::DAY_MILLIS;
 use crate::work::Opaque;
-use crate::{Error, Ledger, Time, Workspace};
+use crate::{Error, Ledger, Time, Workspace, record};
 
 const MAX_RUN_ID_BYTES: usize = 512;
 const RUNS_AT_ONCE: i64 = 100;
@@ -80,7 +80,7 @@ impl RunReport {
         }
         let facts = if body.str("kind") == Some("task.failed") {
             let failure: Failure = read(body)?;
-            let metadata = Some(to_raw_value(&failure)?);
+            let metadata = Some(to_raw_value(&failure).map_err(Error::storage)?);
             Facts { completed_at: failure.failed_at, metadata, ..Facts::default() }
         } else if body.get("protocol_version").and_then(Value::as_i64) == Some(2) {
             // The attribution is the driver's own object: what is in our form is taken.
@@ -136,7 +136,7 @@ const RUNS: &str = "SELECT id, run_id, receipt, recorded_at FROM run_receipts WH
 impl RunReceipt {
     fn of(workspace: &Workspace, row: (String, String, String, i64)) -> Result<Self, Error> {
         let (id, run_id, facts, time) = row;
-        let (workspace_id, facts) = (workspace.id.clone(), serde_json::from_str(&facts)?);
+        let (workspace_id, facts) = (workspace.id.clone(), record::read(&facts)?);
         Ok(Self { id, run_id, workspace_id, facts, created_at: Time(time) })
     }
 }
@@ -156,12 +156,12 @@ impl Ledger {
                 .bind(workspace.number)
                 .bind(&*report.run_id)
                 .bind(new_id())
-                .bind(serde_json::to_string(&report.facts)?)
+                .bind(record::write(&report.facts)?)
                 .bind(report.body.into_bytes())
                 .bind(Time::now().0);
         let new = self.change([insert]).await? > 0;
         let winner = self.run(workspace, &report.run_id).await?;
-        Ok((winner.ok_or(sqlx::Error::RowNotFound)?, new))
+        Ok((winner.ok_or(Error::NotFound("run"))?, new))
     }
 
     /// The receipt of the run `run_id`, if it has one.

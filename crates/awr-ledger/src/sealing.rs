@@ -1,11 +1,11 @@
 //! The keys with which the ledger vouches for custody.
 
-use awr_model::sig::{Attests, Header, signature};
-use awr_model::{Digest, PublicKey, SigningKey};
+use awr_model::sig::{Attests, Checker, Header, signature};
+use awr_model::{CryptoState, Digest, Document, PublicKey, SigningKey};
 use zeroize::Zeroizing;
 
 use crate::db::{Connection, sql};
-use crate::{Error, Ledger, Time, secret};
+use crate::{Error, Ledger, Stored, Time, secret};
 
 /// The public half of a sealing key.
 #[derive(Debug, Clone)]
@@ -43,6 +43,19 @@ impl Sealer {
     }
 }
 
+/// A seal is a signature that is kept apart, so it is checked in a receipt of just that and a hash.
+fn verified_seal(seal: &str, hash: Digest, keys: Vec<SealingKey>) -> Option<(SealingKey, String)> {
+    let seal = Document::parse(seal).ok()?;
+    let key = keys.into_iter().find(|key| seal.root().str("key_id") == Some(&key.id))?;
+    let hash = format!(r#"{{"algorithm":"{}","value":"{hash}"}}"#, Digest::ALGORITHM);
+    let holder =
+        format!(r#"{{"integrity":{{"content_hash":{hash},"signatures":[{}]}}}}"#, seal.text());
+    let holder = Document::parse(holder).ok()?;
+    let integrity = Checker::new().keys(key.public.clone()).check(holder.root()).ok()?;
+    let holds = integrity.signatures.first()?.cryptographic_state == CryptoState::Verified;
+    holds.then_some((key, seal.root().str("signed_at")?.to_owned()))
+}
+
 impl Ledger {
     /// Every sealing key, oldest first.
     ///
@@ -64,7 +77,7 @@ impl Ledger {
     /// Running servers use it from their next commit.
     ///
     /// # Errors
-    /// The database failed.
+    /// The database failed, or a reader keeps the old secret from being erased.
     pub async fn rotate_sealing_key(&self) -> Result<(), Error> {
         let seed = secret::random()?;
         let public = SigningKey::from_seed(&seed).public_key();
@@ -76,7 +89,26 @@ impl Ledger {
             insert.bind(public.as_bytes().to_vec()).bind(seed.to_vec()).bind(Time::now().0),
         ])
         .await?;
-        self.database.flush_log().await
+        if self.database.flush_log().await? {
+            return Ok(());
+        }
+        Err(Error::Invalid(
+            "the new key is in use, but the old secret is still in the database's file, because \
+             another program is reading it; rotate again once that has ended"
+                .into(),
+        ))
+    }
+
+    /// The key and the `signed_at` of a receipt's seal, if it verifies over the stored content.
+    ///
+    /// # Errors
+    /// The database failed.
+    pub async fn check_seal(&self, stored: &Stored) -> Result<Option<(SealingKey, String)>, Error> {
+        let (Some(seal), Some(content)) = (&stored.seal, stored.listed.computed_hash) else {
+            return Ok(None);
+        };
+        let keys = self.sealing_keys().await?;
+        Ok(verified_seal(seal, content, keys))
     }
 
     pub(crate) async fn ensure_sealing_key(&self) -> Result<(), Error> {

@@ -12,11 +12,24 @@ pub(crate) const DAY_MILLIS: i64 = 86_400_000;
 pub struct Time(pub(crate) i64);
 
 impl Time {
-    pub(crate) fn now() -> Self {
+    /// This moment.
+    pub fn now() -> Self {
         Self(Timestamp::now().as_millisecond())
     }
 
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    /// Milliseconds since 1970.
+    pub fn unix_millis(self) -> i64 {
+        self.0
+    }
+
+    /// The instant so much later.
+    #[must_use]
+    pub fn after(self, duration: std::time::Duration) -> Self {
+        Self(self.0.saturating_add(duration.as_millis().try_into().unwrap_or(i64::MAX)))
+    }
+
+    /// The instant that RFC 3339 `text` names.
+    pub fn parse(text: &str) -> Option<Self> {
         awr_model::Timestamp::parse(text).map(|time| Self(time.unix_millis()))
     }
 }
@@ -26,6 +39,19 @@ impl fmt::Display for Time {
         let (first, last) = (Timestamp::MIN.as_millisecond(), Timestamp::MAX.as_second() * 1000);
         let time = Timestamp::from_millisecond(self.0.clamp(first, last)).unwrap_or_default();
         write!(f, "{time:.3}")
+    }
+}
+
+/// Stores a time as a number. A receipt's time may lie in a year that RFC 3339 cannot write in UTC.
+pub(crate) mod as_millis {
+    use super::{Deserialize, Deserializer, Serializer, Time};
+
+    pub(crate) fn serialize<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_i64(time.0)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Time, D::Error> {
+        i64::deserialize(from).map(Time)
     }
 }
 

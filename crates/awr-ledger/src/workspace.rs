@@ -27,12 +27,23 @@ pub struct Usage {
     pub receipts: i64,
     /// The most that it may hold.
     pub quota: Option<i64>,
+    /// Its pieces of work, however many revisions each has.
+    pub(crate) works: i64,
+    pub(crate) policy_version: i64,
 }
+
+const USAGE: &str =
+    "SELECT receipts, quota, works, policy_version FROM workspaces WHERE number = ?";
 
 impl Workspace {
     /// The place of the receipt at `position`, which a client may have made up.
     pub(crate) fn place(&self, position: i64) -> i64 {
         (self.number << POSITION_BITS) + position.clamp(0, (1 << POSITION_BITS) - 1)
+    }
+
+    /// The position in the order of import, from 1, of the receipt at `place`.
+    pub(crate) fn position(&self, place: i64) -> i64 {
+        place - self.place(0)
     }
 
     /// What a producer's id is indexed by: short, and different in each workspace.
@@ -42,10 +53,15 @@ impl Workspace {
 
     /// Makes every other writer to this workspace, in any process, wait for `transaction`.
     pub(crate) async fn lock(&self, transaction: &mut Connection) -> Result<Usage, Error> {
-        let select = sql("SELECT receipts, quota FROM workspaces WHERE number = ?");
-        let select = select.push(transaction.dialect.for_update()).bind(self.number);
-        let (receipts, quota) = transaction.one(select).await?;
-        Ok(Usage { receipts, quota })
+        let select = sql(USAGE).push(transaction.dialect.for_update()).bind(self.number);
+        let (receipts, quota, works, policy_version) = transaction.one(select).await?;
+        Ok(Usage { receipts, quota, works, policy_version })
+    }
+
+    pub(crate) async fn usage(&self, connection: &mut Connection) -> Result<Usage, Error> {
+        let select = sql(USAGE).bind(self.number);
+        let (receipts, quota, works, policy_version) = connection.one(select).await?;
+        Ok(Usage { receipts, quota, works, policy_version })
     }
 }
 
@@ -77,7 +93,8 @@ impl Ledger {
         let next = sql("SELECT COALESCE(MAX(number), 0) + 1 FROM workspaces");
         let (number,) = transaction.one(next).await?;
         let id = new_id();
-        let insert = sql("INSERT INTO workspaces VALUES (?, ?, ?, NULL, 0, ?)");
+        let insert = sql("INSERT INTO workspaces (number, id, name, receipts, created_at)
+            VALUES (?, ?, ?, 0, ?)");
         transaction.run(insert.bind(number).bind(&*id).bind(name).bind(Time::now().0)).await?;
         transaction.commit().await?;
         Ok((Workspace { number, id, name: name.to_owned() }, true))
@@ -88,13 +105,15 @@ impl Ledger {
     /// # Errors
     /// The database failed.
     pub async fn workspaces(&self) -> Result<Vec<(Workspace, Usage)>, Error> {
-        let select =
-            sql("SELECT number, id, name, receipts, quota FROM workspaces ORDER BY number");
-        let rows = self.database.read().await?.all(select).await?.into_iter();
-        let read = |(number, id, name, receipts, quota)| {
-            (Workspace { number, id, name }, Usage { receipts, quota })
-        };
-        Ok(rows.map(read).collect())
+        let select = sql("SELECT number, id, name, receipts, quota, works, policy_version
+            FROM workspaces ORDER BY number");
+        let rows = self.database.read().await?.all(select).await?;
+        let mut workspaces = Vec::new();
+        for (number, id, name, receipts, quota, works, policy_version) in rows {
+            let usage = Usage { receipts, quota, works, policy_version };
+            workspaces.push((Workspace { number, id, name }, usage));
+        }
+        Ok(workspaces)
     }
 
     /// Sets the most receipts that `workspace` may hold, or lifts the limit.

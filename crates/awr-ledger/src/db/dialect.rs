@@ -1,6 +1,6 @@
-//! The few things that the two databases spell differently.
+//! The few things that the two databases spell differently. Searches have their own, in `search/`.
 
-use super::{Sql, sql};
+use super::sql::{Sql, sql};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -11,11 +11,6 @@ pub(crate) enum Dialect {
 impl Dialect {
     fn pick<T>(self, sqlite: T, postgres: T) -> T {
         if self == Self::Sqlite { sqlite } else { postgres }
-    }
-
-    /// SQLite has one writer at a time anyway.
-    pub(super) fn writers(self) -> u32 {
-        self.pick(1, 4)
     }
 
     /// Run on each new connection. Both make a commit wait for the disk, whatever the defaults.
@@ -29,7 +24,8 @@ impl Dialect {
             "SELECT set_config('synchronous_commit', 'on', false)
              WHERE current_setting('synchronous_commit') = 'off';
              SET statement_timeout = '20s'; SET idle_in_transaction_session_timeout = '10s';
-             SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0",
+             SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;
+             SET enable_mergejoin = off; SET enable_hashjoin = off",
         )
     }
 
@@ -48,6 +44,11 @@ impl Dialect {
         self.pick("", " FOR NO KEY UPDATE")
     }
 
+    /// The type of a byte string. A cast to it reads a body that was edited as text in SQLite.
+    pub(crate) fn bytes(self) -> &'static str {
+        self.pick("BLOB", "BYTEA")
+    }
+
     /// Selects the names of the tables.
     pub(super) fn tables(self) -> &'static str {
         self.pick(
@@ -57,31 +58,36 @@ impl Dialect {
     }
 
     /// The migrations in order, each with its description.
-    pub(super) fn migrations(self) -> [(&'static str, String); 2] {
-        let tables = include_str!("../../migrations/1-tables.sql")
-            .replace(" KEY64", self.pick(" INTEGER PRIMARY KEY", " BIGINT PRIMARY KEY"))
-            .replace(" NAME", self.pick(" TEXT", " TEXT COLLATE \"C\""))
-            .replace(" BYTES", self.pick(" BLOB", " BYTEA"));
+    pub(super) fn migrations(self) -> [(&'static str, String); 3] {
+        let tables = self.with_types(include_str!("../../migrations/1-tables.sql"));
         let search = self.pick(
             include_str!("../../migrations/2-search.sqlite.sql"),
             include_str!("../../migrations/2-search.postgres.sql"),
         );
-        [("tables", tables), ("search", search.to_owned())]
+        let trust = self.with_types(include_str!("../../migrations/3-trust.sql"))
+            + self.pick(
+                include_str!("../../migrations/3-search.sqlite.sql"),
+                include_str!("../../migrations/3-search.postgres.sql"),
+            );
+        [("tables", tables), ("search", search.to_owned()), ("trust", trust)]
     }
 
-    /// The table and the row for inserting a place and its terms.
-    pub(crate) fn terms_row(self) -> (&'static str, &'static str) {
-        self.pick(
-            ("receipt_terms (rowid, terms)", "(?, ?)"),
-            ("receipt_terms (place, terms)", "(?, string_to_array(?, ' '))"),
-        )
+    fn with_types(self, migration: &str) -> String {
+        migration
+            .replace(" KEY64", self.pick(" INTEGER PRIMARY KEY", " BIGINT PRIMARY KEY"))
+            .replace(" NAME", self.pick(" TEXT", " TEXT COLLATE \"C\""))
+            .replace(" BYTES", self.pick(" BLOB", " BYTEA"))
     }
 
-    /// Selects each `place` that has all the terms in its one parameter.
-    pub(crate) fn places_with_terms(self) -> &'static str {
+    /// Sets the terms of each place, from a JSON object. SQLite writes a new segment of its index
+    /// for each statement, so there is only one.
+    pub(crate) fn set_terms(self) -> &'static str {
         self.pick(
-            "SELECT rowid AS place FROM receipt_terms WHERE receipt_terms MATCH ?",
-            "SELECT place FROM receipt_terms WHERE terms @> string_to_array(?, ' ')",
+            "INSERT OR REPLACE INTO search_terms (rowid, terms)
+             SELECT CAST(key AS INTEGER), value FROM json_each(?)",
+            "INSERT INTO search_terms
+             SELECT key::bigint, string_to_array(value, ' ') FROM json_each_text(?::json)
+             ON CONFLICT (place) DO UPDATE SET terms = excluded.terms",
         )
     }
 }

@@ -5,9 +5,8 @@ use std::io;
 use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-
-use crate::{Error, Missing};
+use super::location::Missing;
+use crate::Error;
 
 /// Twice the size that the write-ahead log is cut back to.
 const LOG_GROWTH_BYTES: u64 = 128 << 20;
@@ -31,9 +30,8 @@ impl DatabaseFile {
         open().map_err(Error::storage)
     }
 
-    pub(super) fn url(&self) -> String {
-        let path = self.path.as_os_str().as_encoded_bytes();
-        format!("sqlite:{}", percent_encode(path, NON_ALPHANUMERIC))
+    pub(super) fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Whether a writer should wait for the readers and empty the write-ahead log, which otherwise
@@ -55,7 +53,7 @@ impl DatabaseFile {
         match identity(&self.path) {
             Ok(identity) if identity == self.identity => Ok(()),
             Ok(_) => Err(Error::storage("the database file was replaced; restart to use it")),
-            Err(error) => Err(Error::storage(format_args!("the database file is gone: {error}"))),
+            Err(error) => Err(Error::storage(format!("the database file is gone: {error}"))),
         }
     }
 }

@@ -1,12 +1,10 @@
 //! Where a ledger is.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use sqlx::postgres::PgConnectOptions;
-
+use super::postgres::Address;
 use crate::Error;
 
 /// Where a ledger is. It displays without a URL's password.
@@ -27,18 +25,47 @@ pub enum Missing {
     Refuse,
 }
 
+impl Location {
+    /// The file that `sslrootcert` or `PGSSLROOTCERT` names, if a PostgreSQL server must be vouched
+    /// for by one. The driver trusts the system's roots as well, unless the process was started
+    /// with this file in `SSL_CERT_FILE` and with no `SSL_CERT_DIR`.
+    ///
+    /// # Errors
+    /// The URL cannot be used.
+    pub fn root_certificates(&self) -> Result<Option<PathBuf>, Error> {
+        match self {
+            Self::Sqlite(_) => Ok(None),
+            Self::Postgres(url) => Ok(Address::from_environment(url)?.roots),
+        }
+    }
+}
+
 impl FromStr for Location {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        match text.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(text.to_owned())),
-            None if !text.is_empty() => Ok(Self::Sqlite(text.into())),
-            _ => Err(Error::Invalid(
-                "the database must be a file's path or a postgres:// URL".into(),
-            )),
+        if text.starts_with("postgres://") || text.starts_with("postgresql://") {
+            Ok(Self::Postgres(text.to_owned()))
+        } else if is_path(text) {
+            Ok(Self::Sqlite(text.into()))
+        } else {
+            // The text may hold a password, so it is not repeated.
+            Err(Error::Invalid(
+                "the database must be a file's path or a postgres:// URL; \
+                 start a path with ./ if its first name has : or ="
+                    .into(),
+            ))
         }
     }
+}
+
+/// Whether `text` is no other way to name a database, as `sqlite:awr.db` and `host=db` are.
+fn is_path(text: &str) -> bool {
+    let first_name = text.split(['/', '\\']).next().unwrap_or_default();
+    let is_drive = cfg!(windows) && first_name.len() == 2;
+    !text.trim().is_empty()
+        && !text.contains("://")
+        && (is_drive || !first_name.contains([':', '=']))
 }
 
 impl fmt::Display for Location {
@@ -50,36 +77,20 @@ impl fmt::Display for Location {
     }
 }
 
-/// `url`, demanding verified TLS if the server is on another machine and nothing chose a mode.
-/// PostgreSQL's own default would send the password and the sealing key to anyone in between.
-pub(super) fn secured(url: &str) -> Result<String, Error> {
-    let options: PgConnectOptions = url.parse()?;
-    let host = options.get_host().trim_matches(['[', ']']);
-    let is_local = options.get_socket().is_some()
-        || host.starts_with('/')
-        || host == "localhost"
-        || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
-    let query = url.split_once('?').map(|(_, query)| query);
-    let is_chosen = std::env::var_os("PGSSLMODE").is_some()
-        || query.is_some_and(|it| it.contains("sslmode=") || it.contains("ssl-mode="));
-    Ok(match query {
-        _ if is_local || is_chosen => url.to_owned(),
-        Some(_) => format!("{url}&sslmode=verify-full"),
-        None => format!("{url}?sslmode=verify-full"),
-    })
-}
-
 #[cfg(test)]
 mod tests {
-    use super::secured;
+    use super::Location;
 
     #[test]
-    fn only_a_remote_server_with_no_mode_gets_one() {
-        let added = |url: &str| secured(url).unwrap()[url.len()..].to_owned();
-        assert_eq!(added("postgres://db.example.com/awr"), "?sslmode=verify-full");
-        assert_eq!(added("postgres://localhost/awr?host=db.example.com"), "&sslmode=verify-full");
-        for kept in ["127.0.0.1/awr", "[::1]/awr", "/awr?host=/run", "db/awr?sslmode=disable"] {
-            assert_eq!(added(&format!("postgres://{kept}")), "");
+    fn another_way_to_name_a_database_is_no_file_name() {
+        let others =
+            ["host=db password=s3", " dbname = x", "sqlite:awr.db", "file:x", ":memory:", ""];
+        for text in others.into_iter().chain(["postgres:/db/awr", "mysql://db", "jdbc:h2:x"]) {
+            let error = text.parse::<Location>().err().expect(text);
+            assert!(!error.to_string().contains("s3"));
+        }
+        for text in ["awr.db", "./a=b.db", "/var/lib/a:b/awr.db"] {
+            assert!(matches!(text.parse(), Ok(Location::Sqlite(_))), "{text}");
         }
     }
 }

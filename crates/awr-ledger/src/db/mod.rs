@@ -1,12 +1,16 @@
-//! The database under the ledger. All that differs between SQLite and PostgreSQL is in here.
+//! The database under the ledger: SQLite or PostgreSQL, behind one kind of connection.
 
+mod backup;
 mod connection;
 mod dialect;
 mod file;
 mod location;
 mod migrate;
+mod pool;
+mod postgres;
 mod sql;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,79 +18,86 @@ pub(crate) use connection::Connection;
 pub(crate) use dialect::Dialect;
 use file::DatabaseFile;
 pub use location::{Location, Missing};
+use pool::{Pool, TIMEOUT};
+use postgres::Address;
 pub(crate) use sql::{Arg, Sql, sql};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::{AnyPool, ConnectOptions as _, Connection as _, Executor as _};
-use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions as _, Connection as _};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
 
 use crate::Error;
 
-/// How long a request waits for a connection before it is told to try again.
-const PATIENCE: Duration = Duration::from_secs(5);
 const CHECKPOINT_DELAY: Duration = Duration::from_millis(20);
 const CHECKPOINT: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
 const READERS: u32 = 8;
-/// A broad search is slow, so searches leave some readers for everything else.
-const SEARCHES: usize = 5;
+/// SQLite has one writer at a time anyway.
+const POSTGRES_WRITERS: u32 = 4;
+/// Room for every count of rows that is inserted at once.
+const PREPARED_STATEMENTS: usize = 200;
 
 /// Reads and writes have pools of their own, so that neither starves the other.
 #[derive(Clone)]
 pub(crate) struct Database {
     pub(crate) dialect: Dialect,
-    readers: AnyPool,
-    writers: AnyPool,
-    searches: Arc<Semaphore>,
+    readers: Pool,
+    writers: Pool,
     file: Option<Arc<DatabaseFile>>,
+    address: Option<Arc<Address>>,
     /// Held from a write until the checkpoint that follows it has ended.
     checkpointing: Arc<Mutex<()>>,
 }
 
 impl Database {
     pub(crate) async fn open(location: &Location, missing: Missing) -> Result<Self, Error> {
-        sqlx::any::install_default_drivers();
-        let (dialect, url, file) = match location {
-            Location::Postgres(url) => (Dialect::Postgres, location::secured(url)?, None),
-            Location::Sqlite(path) => {
-                let file = DatabaseFile::open(path, missing)?;
-                (Dialect::Sqlite, file.url(), Some(Arc::new(file)))
-            }
-        };
-        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
-        // A pool would hide the reason for a failed connection behind its timeout.
-        let connecting = tokio::time::timeout(PATIENCE * 2, options.connect()).await;
-        let mut first =
-            connecting.map_err(|_| Error::storage("the database does not answer"))??;
-        migrate::run(&mut first, dialect).await?;
-        first.close().await?;
+        match location {
+            Location::Sqlite(path) => Self::open_sqlite(path, missing).await,
+            Location::Postgres(url) => Self::open_postgres(url).await,
+        }
+    }
 
-        let pool = |size| {
-            AnyPoolOptions::new()
-                .max_connections(size)
-                .acquire_timeout(PATIENCE)
-                .test_before_acquire(dialect == Dialect::Postgres)
-                .after_connect(move |connection, _| {
-                    Box::pin(async move { connection.execute(dialect.settings()).await.map(drop) })
-                })
-                .connect_lazy_with(options.clone())
-        };
-        let searches = Arc::new(Semaphore::new(SEARCHES));
+    async fn open_sqlite(path: &Path, missing: Missing) -> Result<Self, Error> {
+        let file = DatabaseFile::open(path, missing)?;
+        let options = SqliteConnectOptions::new()
+            .filename(file.path())
+            .statement_cache_capacity(PREPARED_STATEMENTS)
+            .row_buffer_size(1024)
+            .disable_statement_logging();
+        let mut first = options.connect().await.map_err(Error::driver)?;
+        migrate::sqlite(&mut first).await?;
+        first.close().await.map_err(Error::driver)?;
         Ok(Self {
-            dialect,
-            searches,
+            dialect: Dialect::Sqlite,
+            readers: Pool::sqlite(&options, READERS),
+            writers: Pool::sqlite(&options, 1),
+            file: Some(Arc::new(file)),
+            address: None,
             checkpointing: Arc::default(),
-            readers: pool(READERS),
-            writers: pool(dialect.writers()),
-            file,
+        })
+    }
+
+    async fn open_postgres(url: &str) -> Result<Self, Error> {
+        let address = Address::from_environment(url)?;
+        let options = address.options()?;
+        // A pool would hide the reason for a failed connection behind its timeout.
+        let Ok(first) = timeout(TIMEOUT * 2, options.connect()).await else {
+            return Err(Error::storage("the database does not answer"));
+        };
+        let mut first = first.map_err(Error::driver)?;
+        migrate::postgres(&mut first).await?;
+        first.close().await.map_err(Error::driver)?;
+        Ok(Self {
+            dialect: Dialect::Postgres,
+            readers: Pool::postgres(&options, READERS),
+            writers: Pool::postgres(&options, POSTGRES_WRITERS),
+            file: None,
+            address: Some(Arc::new(address)),
+            checkpointing: Arc::default(),
         })
     }
 
     pub(crate) async fn read(&self) -> Result<Connection, Error> {
         self.connect(&self.readers).await
-    }
-
-    pub(crate) async fn turn_to_search(&self) -> Result<SemaphorePermit<'_>, Error> {
-        let turn = tokio::time::timeout(PATIENCE, self.searches.acquire()).await;
-        turn.ok().and_then(Result::ok).ok_or(Error::Busy)
     }
 
     /// A transaction, which is rolled back unless it is committed.
@@ -103,25 +114,36 @@ impl Database {
     /// In a large ledger the pages are scattered, and a writer that did this would stall.
     fn checkpoint_soon(&self) {
         let idle = self.file.as_ref().and(self.checkpointing.clone().try_lock_owned().ok());
-        let Some(turn) = idle else { return };
+        let Some(lock) = idle else { return };
         let database = self.clone();
         tokio::spawn(async move {
-            let _turn = turn;
+            let _lock = lock;
             tokio::time::sleep(CHECKPOINT_DELAY).await;
             // If this fails, the log still has every commit, and the next write tries again.
             database.read().await?.run(sql("PRAGMA wal_checkpoint(PASSIVE)")).await
         });
     }
 
-    /// Empties SQLite's write-ahead log, so that no file keeps what was just overwritten.
-    pub(crate) async fn flush_log(&self) -> Result<(), Error> {
-        if self.dialect == Dialect::Sqlite {
-            self.connect(&self.writers).await?.run(sql(CHECKPOINT)).await?;
+    /// Empties SQLite's write-ahead log, so that no file keeps what was just overwritten. It gives
+    /// `false` if a reader was in the way for some seconds.
+    pub(crate) async fn flush_log(&self) -> Result<bool, Error> {
+        if self.dialect == Dialect::Postgres {
+            return Ok(true);
         }
-        Ok(())
+        let started = std::time::Instant::now();
+        // Another checkpoint makes this one give up at once, where a reader is waited for.
+        while started.elapsed() < TIMEOUT {
+            let mut connection = self.connect(&self.writers).await?;
+            let (busy, ..): (i64, i64, i64) = connection.one(sql(CHECKPOINT)).await?;
+            if busy == 0 {
+                return Ok(true);
+            }
+            tokio::time::sleep(CHECKPOINT_DELAY).await;
+        }
+        Ok(false)
     }
 
-    async fn connect(&self, pool: &AnyPool) -> Result<Connection, Error> {
+    async fn connect(&self, pool: &Pool) -> Result<Connection, Error> {
         self.file.as_deref().map_or(Ok(()), DatabaseFile::check)?;
         Ok(Connection::new(pool.acquire().await?, self.dialect, self.file.clone()))
     }
@@ -129,7 +151,7 @@ impl Database {
     pub(crate) async fn close(&self) {
         for pool in [&self.readers, &self.writers] {
             // All that was acknowledged is on disk, so a silent database need not be waited for.
-            let _ = tokio::time::timeout(PATIENCE, pool.close()).await;
+            let _ = timeout(TIMEOUT, pool.close()).await;
         }
     }
 }

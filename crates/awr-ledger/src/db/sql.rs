@@ -2,17 +2,18 @@
 
 use std::fmt::Write as _;
 
-use sqlx::any::AnyArguments;
-use sqlx::{Arguments as _, AssertSqlSafe};
+use sqlx::postgres::PgArguments;
+use sqlx::sqlite::SqliteArguments;
+use sqlx::{Arguments, AssertSqlSafe, Encode, Type};
 
-use super::Dialect;
 use crate::Error;
 
 /// The types that both databases store alike.
+#[derive(Clone)]
 pub(crate) enum Arg {
     Integer(Option<i64>),
     Text(Option<String>),
-    Bytes(Vec<u8>),
+    Bytes(Option<Vec<u8>>),
 }
 
 macro_rules! arg_from {
@@ -24,7 +25,8 @@ macro_rules! arg_from {
         }
     )*};
 }
-arg_from!(i64 => Integer, Option<i64> => Integer, String => Text, Option<String> => Text, Vec<u8> => Bytes);
+arg_from!(i64 => Integer, String => Text, Vec<u8> => Bytes);
+arg_from!(Option<i64> => Integer, Option<String> => Text, Option<Vec<u8>> => Bytes);
 
 impl From<&str> for Arg {
     fn from(text: &str) -> Self {
@@ -34,6 +36,7 @@ impl From<&str> for Arg {
 
 /// A statement with a `?` for each value. Its text can be made only of literals, so no input ever
 /// becomes SQL.
+#[derive(Clone)]
 pub(crate) struct Sql {
     text: String,
     args: Vec<Arg>,
@@ -54,6 +57,13 @@ impl Sql {
         self
     }
 
+    /// Adds the text and the values of `more`.
+    pub(crate) fn append(mut self, more: Self) -> Self {
+        self.text.push_str(&more.text);
+        self.args.extend(more.args);
+        self
+    }
+
     /// Adds `text` and its one value, if there is a value.
     pub(crate) fn push_if(self, text: &'static str, value: Option<impl Into<Arg>>) -> Self {
         match value {
@@ -62,46 +72,48 @@ impl Sql {
         }
     }
 
-    /// Adds `shape` once for each of `rows`, with commas between.
-    pub(super) fn list<const N: usize>(
-        mut self,
-        shape: &'static str,
-        rows: impl IntoIterator<Item = [Arg; N]>,
-    ) -> Self {
-        for (index, row) in rows.into_iter().enumerate() {
-            self.text.extend([if index > 0 { "," } else { "" }, shape]);
-            self.args.extend(row);
+    /// Adds `(?, ?, …)` with these values.
+    pub(super) fn tuple(mut self, values: impl IntoIterator<Item = Arg>) -> Self {
+        for (index, value) in values.into_iter().enumerate() {
+            self.text.push_str(if index == 0 { "(?" } else { ",?" });
+            self.args.push(value);
         }
-        self
+        self.push(")")
     }
 
-    /// Adds the list for an `IN`. Repeating values up to a power of two keeps the prepared
-    /// statements few.
+    /// Adds ` IN (…)` for values, of which there must be some. Repeating them up to a power of
+    /// two keeps the prepared statements few.
     pub(crate) fn one_of(self, values: &[impl Into<Arg> + Copy]) -> Self {
         let padded = values.iter().cycle().take(values.len().next_power_of_two());
-        self.list("?", padded.map(|value| [(*value).into()]))
+        self.push(" IN ").tuple(padded.map(|value| (*value).into()))
     }
 
-    pub(super) fn finish(
-        self,
-        dialect: Dialect,
-    ) -> Result<(AssertSqlSafe<String>, AnyArguments), Error> {
-        let mut args = AnyArguments::default();
-        for arg in self.args {
-            match arg {
-                Arg::Integer(value) => args.add(value),
-                Arg::Text(value) => args.add(value),
-                Arg::Bytes(value) => args.add(value),
-            }
-            .map_err(Error::storage)?;
-        }
-        let text = match dialect {
-            Dialect::Postgres => numbered(&self.text),
-            // SQLite may look at a bare parameter's value, and then plans again for each new one.
-            Dialect::Sqlite => self.text.replace('?', "+?"),
-        };
-        Ok((AssertSqlSafe(text), args))
+    pub(super) fn for_sqlite(self) -> Result<(AssertSqlSafe<String>, SqliteArguments), Error> {
+        // SQLite may look at a bare parameter's value, and then plans again for each new one.
+        Ok((AssertSqlSafe(self.text.replace('?', "+?")), encode(self.args)?))
     }
+
+    pub(super) fn for_postgres(self) -> Result<(AssertSqlSafe<String>, PgArguments), Error> {
+        Ok((AssertSqlSafe(numbered(&self.text)), encode(self.args)?))
+    }
+}
+
+fn encode<A: Arguments>(args: Vec<Arg>) -> Result<A, Error>
+where
+    for<'q> Option<i64>: Encode<'q, A::Database> + Type<A::Database>,
+    for<'q> Option<String>: Encode<'q, A::Database> + Type<A::Database>,
+    for<'q> Option<Vec<u8>>: Encode<'q, A::Database> + Type<A::Database>,
+{
+    let mut encoded = A::default();
+    for arg in args {
+        let added = match arg {
+            Arg::Integer(value) => encoded.add(value),
+            Arg::Text(value) => encoded.add(value),
+            Arg::Bytes(value) => encoded.add(value),
+        };
+        added.map_err(Error::storage)?;
+    }
+    Ok(encoded)
 }
 
 /// Turns each `?` into `$1`, `$2` and so on.

@@ -2,25 +2,35 @@
 
 use std::collections::HashMap;
 
-use super::{Entry, Imported, Outcomes};
+use awr_model::Digest;
+
+use super::{Entry, Imported, Outcomes, held};
 use crate::db::{Arg, Connection, Database, sql};
+use crate::index::{self, Indexed, key_columns, rivals};
 use crate::sealing::Sealer;
 use crate::secret::new_id;
+use crate::trust::Policies;
 use crate::{Error, Time, Workspace};
 
-/// The most keys looked up by one statement.
-const KEYS_AT_ONCE: usize = 64;
+/// An entry that is to be stored.
+struct Admitted {
+    entry: Entry,
+    place: i64,
+    id: String,
+    imported_at: Time,
+}
 
 /// Stores each workspace's entries. The outcomes, in the same order, are on disk.
 pub(super) async fn all(
     database: &Database,
+    policies: &Policies,
     work: Vec<(Workspace, Vec<Entry>)>,
 ) -> Result<Outcomes, Error> {
     let mut transaction = database.write().await?;
     let sealer = Sealer::current(&mut transaction).await?;
     let mut outcomes = Vec::new();
     for (workspace, entries) in work {
-        outcomes.extend(store(&mut transaction, &sealer, &workspace, entries).await?);
+        outcomes.extend(store(&mut transaction, &sealer, policies, &workspace, entries).await?);
     }
     transaction.commit().await.map(|()| outcomes)
 }
@@ -28,78 +38,67 @@ pub(super) async fn all(
 async fn store(
     transaction: &mut Connection,
     sealer: &Sealer,
+    policies: &Policies,
     workspace: &Workspace,
     entries: Vec<Entry>,
 ) -> Result<Outcomes, Error> {
     // Keys are looked up after the lock, in a statement of their own, so no winner is missed.
     let mut usage = workspace.lock(transaction).await?;
-    let mut taken = taken_keys(transaction, workspace, &entries).await?;
+    let keys: Vec<&str> = entries.iter().map(|entry| entry.key.0.as_str()).collect();
+    let mut by_key = held::under_keys(transaction, workspace, &keys).await?;
+    let digests: Vec<Digest> = entries.iter().filter(|it| it.once).map(Entry::digest).collect();
+    let mut by_content: HashMap<Digest, String> =
+        held::under_other_keys(transaction, workspace, &digests).await?.into_iter().collect();
+
     let now = Time::now();
-    let signed_at = now.to_string();
-    let (mut outcomes, mut rows) = (Vec::new(), Rows::default());
+    let (mut outcomes, mut admitted) = (Vec::new(), Vec::new());
     for mut entry in entries {
-        outcomes.push(match (taken.get(&entry.key.0), usage.quota) {
-            (Some((id, digest)), _) if *digest == entry.digest.0 => {
-                Ok(Imported { id: id.clone(), imported_at: None })
-            }
-            (Some(_), _) => Err(Error::KeyConflict),
-            (None, Some(quota)) if usage.receipts >= quota => Err(Error::OverQuota(quota)),
-            (None, _) => {
+        let copy = by_content.get(&entry.digest).filter(|_| entry.once);
+        outcomes.push(match (by_key.get(&entry.key.0), copy, usage.quota) {
+            (Some((digest, id)), ..) if *digest == entry.digest => Ok(Imported::earlier(id)),
+            (_, Some(id), _) => Ok(Imported::earlier(id)),
+            (Some(_), ..) => Err(Error::KeyConflict),
+            (.., Some(quota)) if usage.receipts >= quota => Err(Error::OverQuota(quota)),
+            _ => {
                 usage.receipts += 1;
-                let (id, time) = entry.earlier.take().unwrap_or_else(|| (new_id(), now));
-                let seal = entry.intact.map(|hash| sealer.seal(&hash, &signed_at)).transpose()?;
-                taken.insert(entry.key.0.clone(), (id.clone(), entry.digest.0.to_vec()));
-                rows.add(workspace, usage.receipts, (&id, time), seal, entry);
-                Ok(Imported { id, imported_at: Some(time) })
+                let (id, imported_at) = entry.earlier.take().unwrap_or_else(|| (new_id(), now));
+                by_key.insert(entry.key.0.clone(), (entry.digest, id.clone()));
+                by_content.insert(entry.digest, id.clone());
+                let place = workspace.place(usage.receipts);
+                admitted.push(Admitted { entry, place, id: id.clone(), imported_at });
+                Ok(Imported { id, imported_at: Some(imported_at) })
             }
         });
     }
-    if !rows.receipts.is_empty() {
-        let count = sql("UPDATE workspaces SET receipts = ? WHERE number = ?");
-        transaction.run(count.bind(usage.receipts).bind(workspace.number)).await?;
-        transaction.insert(("receipts", "(?, ?, ?, ?, ?, ?, ?, ?, ?)"), rows.receipts).await?;
-        transaction.insert(("receipt_contents", "(?, ?, ?, ?)"), rows.contents).await?;
-        transaction.insert(transaction.dialect.terms_row(), rows.terms).await?;
+    if admitted.is_empty() {
+        return Ok(outcomes);
     }
+
+    // The policy may have changed since an entry's signatures were checked.
+    for Admitted { entry, .. } in &mut admitted {
+        if entry.index.policy_version.is_some_and(|version| version != usage.policy_version) {
+            let trust = policies.at(transaction, workspace, usage.policy_version).await?;
+            entry.index = Indexed::of_stored(workspace, &entry.body, &entry.index.summary, &trust)?;
+        }
+    }
+    insert(transaction, sealer, workspace, admitted, now).await?;
     Ok(outcomes)
 }
 
-/// The id and digest stored under each of the entries' keys that is in use.
-async fn taken_keys(
+async fn insert(
     transaction: &mut Connection,
+    sealer: &Sealer,
     workspace: &Workspace,
-    entries: &[Entry],
-) -> Result<HashMap<String, (String, Vec<u8>)>, Error> {
-    let mut taken = HashMap::new();
-    for some in entries.chunks(KEYS_AT_ONCE) {
-        let keys: Vec<_> = some.iter().map(|entry| entry.key.0.as_str()).collect();
-        let select =
-            sql("SELECT idempotency_key, id, digest FROM receipts WHERE workspace + 0 = ?");
-        let select = select.bind(workspace.number).push(" AND idempotency_key IN (");
-        let rows = transaction.all(select.one_of(&keys).push(")")).await?;
-        taken.extend(rows.into_iter().map(|(key, id, digest)| (key, (id, digest))));
-    }
-    Ok(taken)
-}
-
-#[derive(Default)]
-struct Rows {
-    receipts: Vec<[Arg; 9]>,
-    contents: Vec<[Arg; 4]>,
-    terms: Vec<[Arg; 2]>,
-}
-
-impl Rows {
-    fn add(
-        &mut self,
-        workspace: &Workspace,
-        position: i64,
-        (id, imported_at): (&str, Time),
-        seal: Option<String>,
-        entry: Entry,
-    ) {
-        let place = workspace.place(position);
-        self.receipts.push([
+    admitted: Vec<Admitted>,
+    now: Time,
+) -> Result<(), Error> {
+    let signed_at = now.to_string();
+    let (mut receipts, mut contents, mut indexed) = (Vec::new(), Vec::new(), Vec::new());
+    for Admitted { entry, place, id, imported_at } in admitted {
+        let seal = entry.intact.map(|hash| sealer.seal(&hash, &signed_at)).transpose()?;
+        let [key_hash, digest_hash] = key_columns(workspace, &entry.key.0, entry.digest);
+        let mut index = entry.index;
+        receipts.push([
             place.into(),
             workspace.number.into(),
             id.into(),
@@ -107,10 +106,30 @@ impl Rows {
             entry.digest.0.to_vec().into(),
             entry.external_digest.into(),
             i64::from(entry.intact.is_some()).into(),
-            entry.completed_at.0.into(),
+            index.completed_at.into(),
             imported_at.0.into(),
+            key_hash,
+            digest_hash,
+            index.work.id_hash.into(),
+            index.work.work_hash.into(),
+            index.signing.id.as_str().into(),
+            index.issued_at.as_str().into(),
+            index.cost.into(),
+            Arg::from(rivals::SOLE),
         ]);
-        self.contents.push([place.into(), entry.summary.into(), seal.into(), entry.body.into()]);
-        self.terms.push([place.into(), entry.terms.into()]);
+        let summary = std::mem::take(&mut index.summary);
+        contents.push([place.into(), summary.into(), seal.into(), entry.body.into()]);
+        indexed.push((place, index));
     }
+    let settled = rivals::settle(transaction, workspace, &indexed).await?;
+    for ([.., rivalry], (place, _)) in receipts.iter_mut().zip(&indexed) {
+        *rivalry = settled.rivalries[place].into();
+    }
+    let count =
+        sql("UPDATE workspaces SET receipts = receipts + ?, works = works + ? WHERE number = ?");
+    let count = count.bind(i64::try_from(receipts.len()).map_err(Error::storage)?);
+    transaction.run(count.bind(settled.new_works).bind(workspace.number)).await?;
+    transaction.insert("receipts", receipts, "").await?;
+    transaction.insert("receipt_contents", contents, "").await?;
+    index::write(transaction, workspace, indexed).await
 }

@@ -3,10 +3,9 @@
 use awr_model::{Digest, Verification};
 use serde::{Deserialize, Serialize};
 
-use super::text;
-use crate::search::Terms;
+use crate::index::Indexed;
 use crate::secret::as_id;
-use crate::{Abstract, Error, IdempotencyKey, Time, Workspace};
+use crate::{Error, IdempotencyKey, Time, Trust, Workspace};
 
 /// A valid receipt, with all that can be worked out before its workspace is locked.
 #[derive(Debug)]
@@ -16,10 +15,10 @@ pub struct Entry {
     pub(super) external_digest: Vec<u8>,
     /// The content hash to seal; `None` for an altered receipt.
     pub(super) intact: Option<Digest>,
-    pub(super) completed_at: Time,
-    pub(super) summary: String,
-    pub(super) terms: String,
+    pub(super) index: Indexed,
     pub(super) body: Vec<u8>,
+    /// Whether the same content under any other key makes it needless.
+    pub(super) once: bool,
     /// The id and time that another ledger gave it.
     pub(super) earlier: Option<(String, Time)>,
 }
@@ -42,19 +41,27 @@ impl Entry {
     /// The receipt that `verification` found valid, for `workspace`; `None` if it did not. Its key
     /// is its [digest](Self::digest).
     pub fn new(workspace: &Workspace, verification: &Verification<'_>) -> Option<Self> {
-        let (receipt, claims) = verification.valid()?;
-        let content = &verification.integrity()?.content;
-        let digest = Digest::of(receipt.canonical().ok()?);
-        let summary = Abstract::of(receipt, content.state);
+        Self::under(&Trust::none(), workspace, verification)
+    }
+
+    /// As [`new`](Self::new), for a `verification` by the [verifier](Trust::verifier) of `trust`.
+    /// The import then need not check its signatures while the workspace is locked.
+    pub fn under(
+        trust: &Trust,
+        workspace: &Workspace,
+        verification: &Verification<'_>,
+    ) -> Option<Self> {
+        let receipt = verification.validated()?;
+        let content = &receipt.integrity().content;
+        let digest = Digest::of(receipt.root().canonical().ok()?);
         Some(Self {
             key: IdempotencyKey(digest.to_string()),
             digest,
-            external_digest: workspace.external_digest(&summary.external_id),
-            intact: (!summary.is_altered()).then_some(content.computed),
-            completed_at: Time::parse(text(receipt, "/timestamps/completed_at"))?,
-            terms: Terms::of_receipt(workspace, receipt, claims, &summary),
-            summary: serde_json::to_string(&summary).ok()?,
-            body: receipt.source().into(),
+            external_digest: workspace.external_digest(receipt.receipt_id()),
+            intact: (!content.state.is_failure()).then_some(content.computed),
+            index: Indexed::of(workspace, receipt, trust).ok()?,
+            body: receipt.root().source().into(),
+            once: false,
             earlier: None,
         })
     }
@@ -70,6 +77,12 @@ impl Entry {
         Self { key, ..self }
     }
 
+    /// Imports it only if the workspace does not have the same content, under whatever key.
+    #[must_use]
+    pub fn unless_held(self) -> Self {
+        Self { once: true, ..self }
+    }
+
     /// Imports it with the id, key and time that it had in another ledger.
     ///
     /// # Errors
@@ -83,6 +96,6 @@ impl Entry {
 
     /// About the memory that it takes.
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + self.summary.len() + self.terms.len() + self.body.len()
+        size_of::<Self>() + self.index.bytes() + self.body.len()
     }
 }

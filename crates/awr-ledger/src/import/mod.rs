@@ -2,17 +2,19 @@
 
 mod commit;
 mod entry;
+mod held;
 mod key;
 mod queue;
-mod summary;
 
 pub use entry::{Custody, Entry};
 pub use key::IdempotencyKey;
 pub(crate) use queue::Queue;
-pub(crate) use summary::text;
-pub use summary::{Abstract, Criteria};
 
-use crate::{Error, Ledger, Time, Workspace};
+use crate::{Error, Ledger, Party, Time, Workspace};
+
+/// While another workspace is active, a large import goes in parts of about this size, so that the
+/// other's commits come between them.
+const PART_BYTES: usize = 128 << 10;
 
 /// A receipt that is on disk.
 #[derive(Debug, Clone)]
@@ -23,6 +25,12 @@ pub struct Imported {
     pub imported_at: Option<Time>,
 }
 
+impl Imported {
+    fn earlier(id: &str) -> Self {
+        Self { id: id.to_owned(), imported_at: None }
+    }
+}
+
 /// What became of each entry.
 pub(crate) type Outcomes = Vec<Result<Imported, Error>>;
 
@@ -31,15 +39,33 @@ impl Ledger {
     /// One entry's [conflict](Error::KeyConflict) or [excess](Error::OverQuota) does not stop the others.
     ///
     /// # Errors
-    /// The queue is [full](Error::Busy), or the database failed.
+    /// The queue is [full](Error::Busy), or the database failed. Some entries may have been
+    /// stored by then.
     pub async fn import(
         &self,
         workspace: &Workspace,
         entries: Vec<Entry>,
     ) -> Result<Vec<Result<Imported, Error>>, Error> {
-        if entries.is_empty() {
-            return Ok(Vec::new());
+        let party = Party::of(workspace);
+        let mut left: usize = entries.iter().map(Entry::bytes).sum();
+        let is_large = left > PART_BYTES;
+        let (mut entries, mut outcomes) = (entries.into_iter(), Vec::new());
+        while is_large && left > 0 && self.lanes().is_contended(party) {
+            let (mut part, mut bytes) = (Vec::new(), 0);
+            while bytes < PART_BYTES
+                && let Some(entry) = entries.next()
+            {
+                bytes += entry.bytes();
+                part.push(entry);
+            }
+            left -= bytes;
+            let (queue, workspace) = (self.queue.clone(), workspace.clone());
+            let submit = async move { queue.submit(workspace, part).await };
+            outcomes.extend(self.lanes().run(party, 0, submit).await?);
         }
-        self.queue.submit(workspace.clone(), entries).await
+        if left > 0 {
+            outcomes.extend(self.queue.submit(workspace.clone(), entries.collect()).await?);
+        }
+        Ok(outcomes)
     }
 }

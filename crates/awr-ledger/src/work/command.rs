@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{current, history};
 use crate::db::{Connection, sql};
+use crate::record;
 use crate::secret::new_id;
 use crate::{
     Accepted, Completion, Error, ExecutionReceipt, IdempotencyKey, Ledger, NewTask, Task,
@@ -95,7 +96,7 @@ fn dollars(member: &str, cents: Option<f64>) -> Result<Option<f64>, Error> {
 
 /// The canonical form of `value`, which may hold a client's raw JSON.
 fn canonical(value: &impl Serialize) -> Result<Vec<u8>, Error> {
-    jcs::canonicalize(serde_json::to_vec(value)?).map_err(|e| Error::Invalid(e.kind().to_string()))
+    jcs::canonicalize(record::write(value)?).map_err(|e| Error::Invalid(e.kind().to_string()))
 }
 
 /// A command that holds its workspace's lock.
@@ -141,9 +142,7 @@ impl<'a, T: Serialize> Command<'a, T> {
         let select = select.bind(self.workspace.number).bind(&*self.key.0);
         match self.transaction.optional::<([u8; 32], String)>(select).await? {
             Some((digest, _)) if digest != self.digest.0 => Err(Error::KeyConflict),
-            Some((_, json)) => {
-                Ok(Some(Accepted { duplicate: true, ..serde_json::from_str(&json)? }))
-            }
+            Some((_, json)) => Ok(Some(Accepted { duplicate: true, ..record::read(&json)? })),
             None => Ok(None),
         }
     }
@@ -179,7 +178,7 @@ impl<'a, T: Serialize> Command<'a, T> {
             .bind(&*task.id)
             .bind(task.status.as_str())
             .bind(version)
-            .bind(serde_json::to_string(&task)?);
+            .bind(record::write(&task)?);
         let accepted = Accepted {
             task_id: task.id.clone(),
             receipt_id: receipt.id.clone(),
@@ -197,7 +196,7 @@ impl<'a, T: Serialize> Command<'a, T> {
             .bind(&*accepted.task_id)
             .bind(version)
             .bind(String::from_utf8(event).map_err(Error::storage)?)
-            .bind(serde_json::to_string(&accepted)?);
+            .bind(record::write(&accepted)?);
         self.transaction.run(save).await?;
         self.transaction.run(record).await?;
         self.transaction.commit().await.map(|()| accepted)

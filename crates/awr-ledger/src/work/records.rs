@@ -4,7 +4,7 @@ use awr_model::{Document, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::import::text;
+use crate::summary::text;
 use crate::{Stored, Time};
 
 /// JSON that is the client's own. It is kept as it was written.
@@ -166,7 +166,7 @@ impl Stored {
     /// The import's execution receipt. It has the import's id, and repeats the producer's claims.
     pub fn execution_receipt(&self) -> Option<ExecutionReceipt> {
         let document = Document::parse(&*self.receipt).ok()?;
-        let (receipt, custody, summary) = (document.root(), &self.custody, &self.summary);
+        let (receipt, custody, summary) = (document.root(), &self.custody, &self.listed.summary);
         let status = match &*summary.outcome {
             "succeeded" | "partially_succeeded" => "completed",
             ended @ ("failed" | "cancelled") => ended,

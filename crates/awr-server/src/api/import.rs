@@ -1,6 +1,6 @@
 //! Importing one receipt, or a batch.
 
-use awr_ledger::{Entry, IdempotencyKey, Imported, Workspace};
+use awr_ledger::{Entry, IdempotencyKey, Imported};
 use awr_model::Version;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
@@ -8,8 +8,9 @@ use axum::response::Response;
 
 use super::envelope::Envelope;
 use super::validate::fault;
-use crate::app::App;
-use crate::http::{Caller, Json, Limit, Problem};
+use crate::auth::{Caller, Uploader};
+use crate::http::{Json, Limit, Problem};
+use crate::state::App;
 
 const IMPORT_LIMIT: Limit = Limit(278_528, "receipt_import_too_large");
 const BATCH_LIMIT: Limit = Limit(8 << 20, IMPORT_LIMIT.1);
@@ -31,31 +32,43 @@ pub(super) fn header_key(headers: &HeaderMap) -> Result<Option<IdempotencyKey>, 
 
 pub(super) async fn one(
     State(app): State<App>,
-    caller: Caller,
+    Uploader(caller): Uploader,
     request: Request,
 ) -> Result<Response, Problem> {
     let (parts, body) = request.into_parts();
-    let prepared = {
-        let body = app.member_budget.read(body, IMPORT_LIMIT).await?;
-        let text = awr_model::decode(&body).map_err(Problem::bad_json)?;
-        let envelope = Envelope::parse(&text, "receipt")?;
-        caller.may_use(envelope.string("workspace_id")?.as_deref())?;
-        prepare(&app, &caller.principal.workspace, &envelope, header_key(&parts.headers)?)
-    };
-    let answered = store(&app, &caller, vec![prepared]).await?.remove(0)?;
+    let body = app.read_body(caller.party(), body, IMPORT_LIMIT).await?;
+    let (bytes, key) = (body.len(), header_key(&parts.headers));
+    let (shared, sender) = (app.clone(), caller.clone());
+    // The lease now stands for the entry, until that is stored.
+    let work = move || (prepare_one(&shared, &sender, &body, key), body.into_lease());
+    let (prepared, _lease) = app.compute(caller.party(), bytes, work).await?;
+    let answered = store(&app, &caller, vec![prepared?]).await?.remove(0)?;
     let (status, answer) = accepted(&answered);
     Ok(answer.status(status))
 }
 
+fn prepare_one(
+    app: &App,
+    caller: &Caller,
+    body: &[u8],
+    key: Result<Option<IdempotencyKey>, Problem>,
+) -> Result<Prepared, Problem> {
+    let text = awr_model::decode(body).map_err(Problem::bad_json)?;
+    let envelope = Envelope::parse(&text, "receipt")?;
+    caller.may_use(envelope.string("workspace_id")?.as_deref())?;
+    Ok(prepare(app, caller, &envelope, key?))
+}
+
 pub(super) async fn batch(
     State(app): State<App>,
-    caller: Caller,
+    Uploader(caller): Uploader,
     request: Request,
 ) -> Result<Json, Problem> {
-    let body = app.member_budget.read(request.into_body(), BATCH_LIMIT).await?;
-    let prepared = prepare_batch(&app, &caller, &body).await?;
-    drop(body);
-    let answers = store(&app, &caller, prepared).await?;
+    let body = app.read_body(caller.party(), request.into_body(), BATCH_LIMIT).await?;
+    let (bytes, shared, sender) = (body.len(), app.clone(), caller.clone());
+    let work = move || (prepare_batch(&shared, &sender, &body), body.into_lease());
+    let (prepared, _lease) = app.compute(caller.party(), bytes, work).await?;
+    let answers = store(&app, &caller, prepared?).await?;
     let results = answers.iter().map(|answer| {
         let refused = |problem: &Problem| (problem.status, problem.describe(Json::new()));
         let (status, answer) = answer.as_ref().map_or_else(refused, accepted);
@@ -64,7 +77,7 @@ pub(super) async fn batch(
     Ok(Json::new().with("ok", answers.iter().all(Result::is_ok)).array("results", results))
 }
 
-async fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared>, Problem> {
+fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared>, Problem> {
     let text = awr_model::decode(body).map_err(Problem::bad_json)?;
     let envelope = Envelope::parse(&text, "receipts")?;
     caller.may_use(envelope.string("workspace_id")?.as_deref())?;
@@ -72,7 +85,7 @@ async fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Pr
         IMPORT_LIMIT.check(text.len())?;
         let item = Envelope::parse(text, "receipt")?;
         caller.may_use(item.string("workspace_id")?.as_deref())?;
-        prepare(app, &caller.principal.workspace, &item, None)
+        prepare(app, caller, &item, None)
     };
     let mut prepared = Vec::new();
     for (index, text) in envelope.items("receipts")?.into_iter().enumerate() {
@@ -86,15 +99,13 @@ async fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Pr
             }
             item => prepared.push(item),
         }
-        // A whole batch would hold up the other requests on this thread.
-        tokio::task::yield_now().await;
     }
     Ok(prepared)
 }
 
 fn prepare(
     app: &App,
-    workspace: &Workspace,
+    caller: &Caller,
     envelope: &Envelope<'_>,
     header_key: Option<IdempotencyKey>,
 ) -> Prepared {
@@ -104,14 +115,20 @@ fn prepare(
         None => envelope.string("idempotency_key")?.map(IdempotencyKey::try_from).transpose()?,
         key => key,
     };
-    let verification = app.verifier.verify(text.as_bytes());
-    let (entry, (receipt, claims)) = Entry::new(workspace, &verification)
-        .zip(verification.valid())
-        .ok_or_else(|| fault(&verification))?;
-    let external_id = receipt.str("receipt_id").unwrap_or_default().to_owned();
+    let workspace = &caller.principal.workspace;
+    let trust = app.ledger.trust_for_imports(workspace);
+    let verification = trust.verifier().verify(text.as_bytes());
+    let (Some(receipt), Some(mut entry)) =
+        (verification.validated(), Entry::under(&trust, workspace, &verification))
+    else {
+        return Err(fault(&verification));
+    };
+    if let Some(key) = key {
+        entry = entry.with_key(key);
+    }
     Ok((
-        key.into_iter().fold(entry, Entry::with_key),
-        Echo { external_id, version: claims.version },
+        entry,
+        Echo { external_id: receipt.receipt_id().into(), version: receipt.claims().version },
     ))
 }
 
@@ -131,11 +148,12 @@ async fn store(
     let answer = |echo: Result<Echo, Problem>| {
         let answer =
             echo.and_then(|echo| Ok((outcomes.next().ok_or_else(Problem::overloaded)??, echo)));
-        app.metrics.import(match &answer {
+        let result = match &answer {
             Ok((Imported { imported_at: Some(_), .. }, _)) => "stored",
             Ok(_) => "replayed",
             Err(problem) => problem.code,
-        });
+        };
+        app.metrics.imports(result, 1);
         answer
     };
     Ok(echoes.into_iter().map(answer).collect())

@@ -5,6 +5,7 @@ mod import;
 mod operations;
 mod read;
 mod runs;
+mod transfer;
 mod validate;
 mod work;
 
@@ -14,8 +15,8 @@ use axum::http::Method;
 use axum::routing::{MethodFilter, MethodRouter, on};
 pub(crate) use validate::RECEIPT_LIMIT;
 
-use crate::app::App;
 use crate::http::{Limit, Problem};
+use crate::state::App;
 
 const VALIDATE: &str = "/api/v1/agent-work-receipts/validate";
 const IMPORT: &str = "/api/v1/agent-work-receipts";
@@ -45,6 +46,9 @@ pub(crate) fn routes() -> Vec<Route> {
         post("/api/v1/agent-work-receipts/batch", import::batch),
         get("/api/v1/work-ledger/receipts", read::search),
         get("/api/v1/work-ledger/receipts/{id}", read::receipt),
+        post("/api/v1/work-ledger/push", transfer::push),
+        post("/api/v1/work-ledger/missing", transfer::missing),
+        get("/api/v1/work-ledger/pull", transfer::pull),
         get("/api/v1/me", read::me),
         get("/api/v1/work", work::list),
         post("/api/v1/work", work::create),

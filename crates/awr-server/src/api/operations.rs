@@ -4,8 +4,8 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 
-use crate::app::App;
 use crate::http::{Json, Problem};
+use crate::state::App;
 
 pub(super) const OPENAPI: &str = include_str!("../../assets/openapi.json");
 

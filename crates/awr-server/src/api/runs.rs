@@ -1,6 +1,7 @@
 //! Run receipts.
 
-use awr_ledger::{Error, RunCursor, RunReceipt, RunReport, Scope};
+use awr_ledger::{RunCursor, RunReceipt, RunReport, Scope};
+use axum::BoxError;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -9,8 +10,9 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 
 use super::{COMMAND_LIMIT, object};
-use crate::app::App;
-use crate::http::{Caller, Id, Json, Params, Problem};
+use crate::auth::Caller;
+use crate::http::{Id, Json, Params, Problem};
+use crate::state::App;
 
 const DEFAULT_DAYS: u32 = 30;
 
@@ -24,9 +26,11 @@ pub(super) async fn record(
         let help = "this needs the scope gateway:drive; make a key with `--scope gateway:drive`";
         return Err(Problem::forbidden(help));
     }
-    let body = app.member_budget.read(body, COMMAND_LIMIT).await?;
-    let (workspace, report) =
-        (&caller.principal.workspace, RunReport::new(&run_id, object(&body)?.root()));
+    let body = app.read_body(caller.party(), body, COMMAND_LIMIT).await?;
+    let (bytes, id) = (body.len(), run_id.clone());
+    let read = move || object(&body).map(|document| RunReport::new(&id, document.root()));
+    let report = app.compute(caller.party(), bytes, read).await??;
+    let workspace = &caller.principal.workspace;
     let (receipt, new) = match report {
         Ok(report) => app.ledger.record_run(workspace, report).await?,
         // Any retry gets the first receipt back, even one that could not have been the first.
@@ -59,7 +63,7 @@ pub(super) async fn list(
         let Some((before, runs, mut cursor, app, workspace)) = state else { return Ok(None) };
         let next = app.ledger.runs(&workspace, &mut cursor).await?;
         let piece = [before, &rows(&runs)?, if next.is_empty() { "]}" } else { "" }].concat();
-        Ok::<_, Error>(Some((
+        Ok::<_, BoxError>(Some((
             piece,
             (!next.is_empty()).then_some((",", next, cursor, app, workspace)),
         )))
@@ -67,6 +71,6 @@ pub(super) async fn list(
     Ok(([(CONTENT_TYPE, "application/json")], Body::from_stream(pieces)))
 }
 
-fn rows(runs: &[RunReceipt]) -> Result<String, Error> {
+fn rows(runs: &[RunReceipt]) -> Result<String, BoxError> {
     Ok(runs.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?.join(","))
 }

@@ -1,6 +1,6 @@
 //! The public routes, which store nothing.
 
-use awr_ledger::Error;
+use awr_ledger::{Error, Party};
 use awr_model::schema::LIMITS;
 use awr_model::{Digest, Validation, Value, Verification, Version};
 use axum::body::Body;
@@ -10,8 +10,8 @@ use axum::http::header::{CONTENT_TYPE, HOST};
 use axum::response::{IntoResponse, Response};
 
 use super::{IMPORT, VALIDATE};
-use crate::app::App;
 use crate::http::{Id, Json, Limit, Problem, header, is_https};
+use crate::state::App;
 
 pub(crate) const RECEIPT_LIMIT: Limit = Limit(262_144, "receipt_too_large");
 /// Set by the contract.
@@ -39,8 +39,13 @@ pub(super) async fn validate(
     request: Request<Body>,
 ) -> Result<Response, Problem> {
     let (parts, body) = request.into_parts();
-    let body = app.public_budget.read(body, RECEIPT_LIMIT).await?;
-    let verification = app.verifier.verify(&body);
+    let body = app.read_body(Party::Public, body, RECEIPT_LIMIT).await?;
+    let shared = app.clone();
+    app.compute(Party::Public, body.len(), move || verdict(&shared, &parts.headers, &body)).await?
+}
+
+fn verdict(app: &App, headers: &HeaderMap, body: &[u8]) -> Result<Response, Problem> {
+    let verification = app.verifier.verify(body);
     let Some(((receipt, claims), integrity)) = verification.valid().zip(verification.integrity())
     else {
         let problem = fault(&verification);
@@ -49,7 +54,11 @@ pub(super) async fn validate(
         }
         let named = verification.document().and_then(|it| it.root().str("schema_version"));
         let version = named.and_then(Version::named).unwrap_or(Version::LATEST);
-        let answer = problem.describe(versioned(&parts.headers, version).with("valid", false));
+        let answer = problem.describe(
+            versioned(headers, version)
+                .with("valid", false)
+                .with("verdict", verification.standing()),
+        );
         return Ok(problem.respond(answer));
     };
     let computed = Json::new()
@@ -57,9 +66,10 @@ pub(super) async fn validate(
         .with("encoding", "hex")
         .with("value", integrity.content.computed.to_string());
     let hash = Json::new().with("state", integrity.content.state.as_str());
-    let answer = versioned(&parts.headers, claims.version)
+    let answer = versioned(headers, claims.version)
         .with("ok", true)
         .with("valid", true)
+        .with("verdict", verification.standing())
         .object("receipt", outline(receipt))
         .raw("persistence", r#"{"stored":false,"import_requires_authentication":true}"#)
         .object("content_hash", hash.object("computed", computed));

@@ -1,8 +1,8 @@
 //! Work commands and their tasks.
 
-use awr_ledger::{IdempotencyKey, TaskStatus};
+use awr_ledger::{IdempotencyKey, TaskFilter, TaskStatus, Time};
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -10,8 +10,21 @@ use serde::de::value::{Error, StrDeserializer};
 
 use super::import::header_key;
 use super::{COMMAND_LIMIT, object};
-use crate::app::App;
-use crate::http::{Caller, Id, Json, Params, Problem};
+use crate::auth::Caller;
+use crate::http::{Id, Json, Params, Problem};
+use crate::state::App;
+
+const LIST_PARAMETERS: [&str; 9] = [
+    "status",
+    "priority",
+    "initiative_id",
+    "workstream_id",
+    "milestone_id",
+    "updated_since",
+    "cursor",
+    "limit",
+    "workspace_id",
+];
 
 /// What any command may say of itself.
 #[derive(Deserialize)]
@@ -20,17 +33,26 @@ struct Address {
     command_id: Option<String>,
 }
 
-async fn command<T: DeserializeOwned>(
+async fn command<T: DeserializeOwned + Send + 'static>(
     app: &App,
     caller: &Caller,
     request: Request,
 ) -> Result<(IdempotencyKey, T), Problem> {
     let (parts, body) = request.into_parts();
-    let body = app.member_budget.read(body, COMMAND_LIMIT).await?;
-    let document = object(&body)?;
+    let body = app.read_body(caller.party(), body, COMMAND_LIMIT).await?;
+    let sender = caller.clone();
+    app.compute(caller.party(), body.len(), move || parse(&sender, &parts.headers, &body)).await?
+}
+
+fn parse<T: DeserializeOwned>(
+    caller: &Caller,
+    headers: &HeaderMap,
+    body: &[u8],
+) -> Result<(IdempotencyKey, T), Problem> {
+    let document = object(body)?;
     let address: Address = serde_json::from_str(document.text()).map_err(Problem::bad_request)?;
     caller.may_use(address.workspace_id.as_deref())?;
-    let key = match (header_key(&parts.headers)?, address.command_id) {
+    let key = match (header_key(headers)?, address.command_id) {
         (Some(key), _) => key,
         (None, Some(id)) => id.try_into()?,
         (None, None) => {
@@ -83,9 +105,28 @@ pub(super) async fn list(
     caller: Caller,
     params: Params,
 ) -> Result<Json, Problem> {
-    let named = |name| TaskStatus::deserialize(StrDeserializer::<Error>::new(name));
-    let status = params.text("status").map(named).transpose().map_err(Problem::bad_request)?;
+    params.allow_only(&LIST_PARAMETERS)?;
     let (workspace, cursor) = (&caller.principal.workspace, params.text("cursor"));
-    let (tasks, next) = app.ledger.tasks(workspace, status, cursor, params.limit()?).await?;
+    let (tasks, next) =
+        app.ledger.tasks(workspace, &filter(&params)?, cursor, params.limit()?).await?;
     Ok(Json::new().with("data", tasks).object("meta", meta(&caller).with("nextCursor", next)))
+}
+
+fn filter(params: &Params) -> Result<TaskFilter, Problem> {
+    let mut filter = TaskFilter {
+        priority: params.text("priority").map(String::from),
+        initiative_id: params.text("initiative_id").map(String::from),
+        workstream_id: params.text("workstream_id").map(String::from),
+        milestone_id: params.text("milestone_id").map(String::from),
+        ..TaskFilter::default()
+    };
+    if let Some(name) = params.text("status") {
+        let status = TaskStatus::deserialize(StrDeserializer::<Error>::new(name));
+        filter.status = Some(status.map_err(Problem::bad_request)?);
+    }
+    if let Some(time) = params.text("updated_since") {
+        let rule = "updated_since must be a time such as 2026-08-19T12:00:00Z";
+        filter.updated_since = Some(Time::parse(time).ok_or_else(|| Problem::bad_request(rule))?);
+    }
+    Ok(filter)
 }

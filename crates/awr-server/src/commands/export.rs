@@ -4,12 +4,14 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use awr_ledger::Ledger;
+use awr_ledger::{Archived, Ledger};
 use awr_model::digest::{self, Encoding, Signatures};
 use awr_model::{Document, Value, Verifier};
 use tempfile::NamedTempFile;
 
-use super::{DEFAULT_WORKSPACE, existing_workspace, note};
+use super::terminal::note;
+use super::workspace::{DEFAULT_WORKSPACE, existing};
+use crate::lines::append_line;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,32 +27,26 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
-    let workspace = existing_workspace(ledger, &args.workspace).await?;
+    let workspace = existing(ledger, &args.workspace).await?;
     let mut custody = args.custody.as_deref().map(beside).transpose()?;
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-    let mut count = 0;
-    while let receipts @ [_, ..] = &ledger.receipts_after(&workspace, count).await?[..] {
-        for stored in receipts {
-            count += 1;
-            let sealed = stored.seal.as_deref().filter(|_| args.seals).and_then(|seal| {
-                let id = &stored.custody.receipt_id;
-                sealed(&stored.receipt, seal)
-                    .inspect_err(|why| {
-                        note(format_args!("warning: {id} goes without its seal: {why}"))
-                    })
-                    .ok()
-            });
-            // JSON has line breaks only between its tokens.
-            for line in sealed.as_deref().unwrap_or(&stored.receipt).split(['\n', '\r']) {
-                out.write_all(line.trim_start_matches([' ', '\t']).as_bytes())?;
-            }
-            out.write_all(b"\n")?;
+    let mut position = 0;
+    loop {
+        let incomplete = || format!("the export is incomplete: it ends after {position} receipts");
+        let excerpt = ledger.receipts_after(&workspace, position).await.with_context(incomplete)?;
+        if excerpt.receipts.is_empty() {
+            break;
+        }
+        let mut lines = Vec::new();
+        for stored in &excerpt.receipts {
+            let sealed = if args.seals { with_seal(stored) } else { None };
+            append_line(&mut lines, sealed.as_ref().map_or(&stored.receipt, String::as_bytes));
             if let Some(file) = &mut custody {
                 writeln!(file, "{}", serde_json::to_string(&stored.custody)?)?;
             }
         }
+        io::stdout().write_all(&lines).context("the export is incomplete: it cannot be written")?;
+        position = excerpt.position;
     }
-    out.flush()?;
     if let Some((file, path)) = custody.zip(args.custody) {
         file.into_inner()?.persist_noclobber(path)?.sync_all()?;
     }
@@ -64,9 +60,22 @@ fn beside(path: &Path) -> Result<BufWriter<NamedTempFile>> {
     Ok(BufWriter::new(file.with_context(|| format!("cannot write {}", path.display()))?))
 }
 
+fn with_seal(stored: &Archived) -> Option<String> {
+    match sealed(&stored.receipt, stored.seal.as_ref()?) {
+        Ok(text) => Some(text),
+        Err(why) => {
+            note(format_args!(
+                "warning: {} goes without its seal: {why}",
+                stored.custody.receipt_id
+            ));
+            None
+        }
+    }
+}
+
 /// `receipt` with `seal` as its last signature, and with a content hash if it had none.
-fn sealed(receipt: &str, seal: &str) -> Result<String> {
-    let mut document = Document::parse(receipt)?;
+fn sealed(receipt: &[u8], seal: &str) -> Result<String> {
+    let mut document = Document::parse(str::from_utf8(receipt)?)?;
     if document.root().get("integrity").is_none() {
         document = Document::parse(digest::attach(&document, Encoding::Hex, Signatures::Keep)?)?;
     }

@@ -3,17 +3,19 @@
 mod export;
 mod import;
 mod key;
+mod roots;
 mod sealing_key;
 mod serve;
+mod terminal;
+mod trust;
 mod workspace;
 
-use std::io::{self, Write as _};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use awr_ledger::{Error, Ledger, Location, Missing, Workspace};
+use awr_ledger::{Ledger, Location, Missing};
 use clap::{Parser, Subcommand};
-
-const DEFAULT_WORKSPACE: &str = "default";
+use terminal::{counter, note};
 
 /// Validates Agent Work Receipts for anyone, and keeps them in a durable ledger
 #[derive(Parser)]
@@ -38,13 +40,20 @@ enum Command {
     /// List workspaces and set their quotas
     #[command(subcommand)]
     Workspace(workspace::Command),
+    /// Say whose signatures a workspace trusts
+    Trust(trust::Args),
     /// List and rotate the keys that seal receipts
     #[command(subcommand)]
     SealingKey(sealing_key::Command),
     /// Write a workspace's receipts to standard output, as JSON Lines
     Export(export::Args),
-    /// Read receipts from JSON Lines or a JSON array into a workspace
+    /// Read receipts from files or folders into a workspace
     Import(import::Args),
+    /// Copy the whole database into a new private file, while servers go on
+    Backup {
+        /// A SQLite file for SQLite, and SQL for `psql` for PostgreSQL
+        file: PathBuf,
+    },
 }
 
 impl Cli {
@@ -56,44 +65,38 @@ impl Cli {
             }
             _ => Missing::Refuse,
         };
-        let ledger = Ledger::open(&location, missing).await;
-        let ledger = ledger.with_context(|| format!("cannot open {location}"))?;
+        roots::restrict(&location).with_context(|| format!("cannot open {location}"))?;
+        let new_file = match &location {
+            Location::Sqlite(path) if !path.exists() => std::path::absolute(path).ok(),
+            _ => None,
+        };
+        let ledger = open(&location, missing).await?;
+        // A command that was run in the wrong folder must not pass for one on the real ledger.
+        if let Some(path) = &new_file
+            && !matches!(self.command, Command::Serve(_))
+        {
+            note(format_args!("made the new database {}; --db names another", path.display()));
+        }
         let result = match self.command {
-            Command::Serve(args) => serve::run(&ledger, args).await,
+            Command::Serve(args) => serve::run(&ledger, args, new_file).await,
             Command::Key(command) => key::run(&ledger, command).await,
             Command::Workspace(command) => workspace::run(&ledger, command).await,
+            Command::Trust(args) => trust::run(&ledger, args).await,
             Command::SealingKey(command) => sealing_key::run(&ledger, command).await,
             Command::Export(args) => export::run(&ledger, args).await,
             Command::Import(args) => import::run(&ledger, args).await,
+            Command::Backup { file } => {
+                let copied = ledger.back_up(&file).await;
+                copied.with_context(|| format!("cannot back up to {}", file.display()))
+            }
         };
         ledger.close().await;
         result
     }
 }
 
-async fn existing_workspace(ledger: &Ledger, name: &str) -> Result<Workspace> {
-    match ledger.workspace(name).await {
-        Err(Error::NotFound(_)) => {
-            anyhow::bail!("there is no workspace {name:?}; see `awr-server workspace list`")
-        }
-        found => Ok(found?),
-    }
-}
-
-/// Says something on standard error, which leaves standard output to the command's result.
-fn note(text: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{text}");
-}
-
-/// Prints `rows` in columns under `heads`.
-fn table<const N: usize>(heads: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Result<()> {
-    let rows: Vec<_> = [heads.map(str::to_owned)].into_iter().chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
-    let mut out = io::stdout().lock();
-    for row in &rows {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
-        writeln!(out, "{}", cells.collect::<String>().trim_end())?;
-    }
-    Ok(())
+async fn open(location: &Location, missing: Missing) -> Result<Ledger> {
+    let bar = counter("receipts indexed for this release")?;
+    let ledger = Ledger::open_with_progress(location, missing, |count| bar.inc(count as u64));
+    ledger.await.with_context(|| format!("cannot open {location}"))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use awr_ledger::Ledger;
 
-use super::table;
+use super::terminal::table;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

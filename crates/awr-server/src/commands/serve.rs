@@ -1,16 +1,20 @@
 //! `awr-server serve`.
 
 use std::io::{self, IsTerminal as _};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use awr_ledger::Ledger;
+use awr_ledger::{Grant, Ledger};
 use tokio::net::TcpListener;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::{DEFAULT_WORKSPACE, note};
+use super::terminal::note;
+use super::workspace::DEFAULT_WORKSPACE;
+use crate::http;
 use crate::log::Log;
-use crate::{app, http};
+use crate::router::router;
+use crate::state::Shared;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,18 +30,32 @@ pub(super) struct Args {
     log: LevelFilter,
 }
 
-pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
+/// `new_file` is the database, if it was only just made.
+pub(super) async fn run(ledger: &Ledger, args: Args, new_file: Option<PathBuf>) -> Result<()> {
     let listener = TcpListener::bind(&args.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
     let stop = stop_signal()?;
     let _log = Log::start(args.log);
+    if let Some(path) = new_file {
+        tracing::warn!(path = %path.display(), "made a new database; --db names another");
+    }
     first_run(ledger, &url).await?;
     tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
-    let patience = Duration::from_secs(args.client_timeout);
-    http::listen(listener, app::router(ledger.clone(), patience), patience, stop).await;
+    let finishing = tokio::spawn(finish_reindexing(ledger.clone()));
+    let timeout = Duration::from_secs(args.client_timeout);
+    http::listen(listener, router(Shared::new(ledger.clone(), timeout)), timeout, stop).await;
+    finishing.abort();
     tracing::info!("stopped");
     Ok(())
+}
+
+/// Takes up what a `trust set` that was stopped left undone.
+async fn finish_reindexing(ledger: Ledger) {
+    if let Err(error) = ledger.reindex(|_| {}).await {
+        let cause = format!("{:#}", anyhow::Error::new(error));
+        tracing::warn!(cause, "stored signatures still await their check; run `trust set` again");
+    }
 }
 
 /// Makes the first workspace. Its key is shown only where no log can be keeping it.
@@ -47,7 +65,7 @@ async fn first_run(ledger: &Ledger, url: &str) -> Result<()> {
         && io::stderr().is_terminal()
         && io::stdout().is_terminal()
     {
-        let key = ledger.create_key(&workspace, &[]).await?;
+        let key = ledger.create_key(&workspace, &Grant::default()).await?;
         note(format_args!(
             "Your first API key, shown only now:\n\n    {key}\n\nSign in at {url}\n"
         ));

@@ -1,9 +1,11 @@
 //! `awr-server workspace`.
 
 use anyhow::Result;
-use awr_ledger::Ledger;
+use awr_ledger::{Error, Ledger, Workspace};
 
-use super::{existing_workspace, table};
+use super::terminal::table;
+
+pub(super) const DEFAULT_WORKSPACE: &str = "default";
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -32,11 +34,20 @@ fn quota(text: &str) -> Result<Quota, &'static str> {
 
 pub(super) async fn run(ledger: &Ledger, command: Command) -> Result<()> {
     if let Command::Quota { name, receipts } = command {
-        ledger.set_quota(&existing_workspace(ledger, &name).await?, receipts.0).await?;
+        ledger.set_quota(&existing(ledger, &name).await?, receipts.0).await?;
     }
     let rows = ledger.workspaces().await?.into_iter().map(|(workspace, usage)| {
         let quota = usage.quota.map_or("none".into(), |quota| quota.to_string());
         [workspace.name, workspace.id, usage.receipts.to_string(), quota]
     });
     table(["NAME", "ID", "RECEIPTS", "QUOTA"], rows)
+}
+
+pub(super) async fn existing(ledger: &Ledger, name: &str) -> Result<Workspace> {
+    match ledger.workspace(name).await {
+        Err(Error::NotFound(_)) => {
+            anyhow::bail!("there is no workspace {name:?}; see `awr-server workspace list`")
+        }
+        found => Ok(found?),
+    }
 }

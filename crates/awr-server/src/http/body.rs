@@ -1,15 +1,16 @@
 //! Reading request bodies, within limits of size, time and memory.
 
+use std::io::Read as _;
 use std::ops::Deref;
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody as _};
 use axum::http::StatusCode;
+use flate2::bufread::MultiGzDecoder;
 use http_body_util::BodyExt as _;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Problem;
+use super::budget::Lease;
+use super::problem::Problem;
 
 /// The most bytes that a route takes, and the code that it refuses more with.
 #[derive(Clone, Copy)]
@@ -26,16 +27,10 @@ impl Limit {
     }
 }
 
-/// The memory that all bodies being handled may take together.
-pub(crate) struct Budget {
-    room: Arc<Semaphore>,
-    timeout: Duration,
-}
-
 /// A whole body. It counts against its budget until it is dropped.
 pub(crate) struct Upload {
     bytes: Vec<u8>,
-    room: OwnedSemaphorePermit,
+    lease: Lease,
 }
 
 impl Deref for Upload {
@@ -46,33 +41,62 @@ impl Deref for Upload {
     }
 }
 
-impl Budget {
-    pub(crate) fn new(bytes: usize, timeout: Duration) -> Self {
-        Self { room: Arc::new(Semaphore::new(bytes)), timeout }
-    }
-
-    pub(crate) async fn read(&self, body: Body, limit: Limit) -> Result<Upload, Problem> {
-        tokio::time::timeout(self.timeout, self.collect(body, limit)).await.map_err(|_| {
+impl Upload {
+    pub(crate) async fn read(
+        body: Body,
+        limit: Limit,
+        lease: Lease,
+        timeout: Duration,
+    ) -> Result<Self, Problem> {
+        let upload = Self { bytes: Vec::new(), lease };
+        tokio::time::timeout(timeout, upload.collect(body, limit)).await.map_err(|_| {
             Problem::new(StatusCode::REQUEST_TIMEOUT, "request_timeout", "the body came too slowly")
         })?
     }
 
-    /// Room is taken as bytes arrive, so announcing a large body holds none.
-    async fn collect(&self, mut body: Body, limit: Limit) -> Result<Upload, Problem> {
+    /// The lease grows as bytes arrive, so announcing a large body holds nothing.
+    async fn collect(mut self, mut body: Body, limit: Limit) -> Result<Self, Problem> {
         limit.check(body.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
-        let mut upload = Upload { bytes: Vec::new(), room: self.take(0)? };
         while let Some(frame) = body.frame().await {
             let frame = frame.map_err(|_| Problem::bad_request("the body was cut off"))?;
-            let Some(data) = frame.data_ref() else { continue };
-            limit.check(upload.len() + data.len())?;
-            upload.room.merge(self.take(data.len())?);
-            upload.bytes.extend_from_slice(data);
+            if let Some(data) = frame.data_ref() {
+                self.extend(data, limit)?;
+            }
         }
-        Ok(upload)
+        Ok(self)
     }
 
-    fn take(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Problem> {
-        let room = self.room.clone().try_acquire_many_owned(bytes.try_into().unwrap_or(u32::MAX));
-        room.map_err(|_| Problem::overloaded())
+    fn extend(&mut self, data: &[u8], limit: Limit) -> Result<(), Problem> {
+        limit.check(self.len() + data.len())?;
+        self.lease.grow_to(self.bytes.len() + data.len())?;
+        self.bytes.extend_from_slice(data);
+        Ok(())
+    }
+
+    /// No JSON and no form starts as gzip does.
+    pub(crate) fn is_gzip(&self) -> bool {
+        self.starts_with(&[0x1F, 0x8B])
+    }
+
+    /// The decompressed body, which is held to the same limit.
+    pub(crate) fn inflate(self, limit: Limit, lease: Lease) -> Result<Self, Problem> {
+        let mut inflated = Self { bytes: Vec::new(), lease };
+        let (mut decoder, mut buffer) = (MultiGzDecoder::new(&*self), vec![0; 64 << 10]);
+        loop {
+            match decoder.read(&mut buffer) {
+                Ok(0) => return Ok(inflated),
+                Ok(count) => inflated.extend(&buffer[..count], limit)?,
+                Err(error) => {
+                    return Err(Problem::bad_request(format!(
+                        "the body's gzip is damaged: {error}"
+                    )));
+                }
+            }
+        }
+    }
+
+    /// Frees the bytes and keeps their lease, for what was made of them.
+    pub(crate) fn into_lease(self) -> Lease {
+        self.lease
     }
 }

@@ -33,7 +33,7 @@ const GRACE: Duration = Duration::from_secs(20);
 pub(crate) async fn listen(
     listener: TcpListener,
     router: Router,
-    patience: Duration,
+    client_timeout: Duration,
     stop: impl Future<Output = ()>,
 ) {
     let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS + MAX_REFUSED));
@@ -53,7 +53,7 @@ pub(crate) async fn listen(
             let router = if admitted { router.clone() } else { refuser.clone() };
             let stopping = stopping.subscribe();
             tokio::spawn(async move {
-                converse(stream, router, admitted, patience, stopping).await;
+                converse(stream, router, admitted, client_timeout, stopping).await;
                 drop(slot);
             });
         }
@@ -74,19 +74,22 @@ async fn converse(
     mut stream: TcpStream,
     router: Router,
     keep_alive: bool,
-    patience: Duration,
+    client_timeout: Duration,
     mut stopping: watch::Receiver<()>,
 ) {
     let _ = stream.set_nodelay(true);
     {
         let mut timed = TimeoutStream::new(&mut stream);
-        timed.set_write_timeout(Some(patience));
+        timed.set_write_timeout(Some(client_timeout));
         let service = service_fn(|request| router.clone().call(request));
         let mut connection = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())
-                .header_read_timeout(patience)
+                .header_read_timeout(client_timeout)
                 .max_buf_size(BUFFER_BYTES)
+                // An answer is then written from its own bytes, which its budget counts, and not a copy.
+                .writev(true)
+                .half_close(true)
                 .keep_alive(keep_alive)
                 .serve_connection(TokioIo::new(Box::pin(timed)), service)
         );
@@ -108,7 +111,7 @@ async fn converse(
         io::copy(&mut stream.take(MAX_DISCARDED_BYTES), &mut io::sink()).await
     };
     tokio::select! {
-        _ = timeout(patience, linger) => {}
+        _ = timeout(client_timeout, linger) => {}
         _ = stopping.changed() => {}
     }
 }

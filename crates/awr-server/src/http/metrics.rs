@@ -28,15 +28,15 @@ impl Metrics {
         Self { registry, requests, durations, imports }
     }
 
-    pub(super) fn request(&self, method: &str, route: &str, status: &str, took: Duration) {
+    pub(crate) fn request(&self, method: &str, route: &str, status: &str, took: Duration) {
         let labels = [("method", method.to_owned()), ("route", route.to_owned())];
         self.durations.get_or_create(&labels).observe(took.as_secs_f64());
         let [method, route] = labels;
         self.requests.get_or_create(&[method, route, ("status", status.to_owned())]).inc();
     }
 
-    pub(crate) fn import(&self, result: &'static str) {
-        self.imports.get_or_create(&[("result", result)]).inc();
+    pub(crate) fn imports(&self, result: &'static str, count: usize) {
+        self.imports.get_or_create(&[("result", result)]).inc_by(count as u64);
     }
 
     /// The OpenMetrics text.

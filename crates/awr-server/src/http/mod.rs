@@ -1,24 +1,24 @@
-//! HTTP plumbing that the API and the pages share.
+//! HTTP plumbing that the API and the pages share. It knows nothing of the server's state.
 
-mod auth;
+mod answer;
 mod body;
+mod budget;
 mod json;
 mod listen;
 mod metrics;
-mod observe;
 mod params;
 mod problem;
 
-pub(crate) use auth::{Caller, SESSION_COOKIE, same_origin, session};
+pub(crate) use answer::within_budget;
 use axum::http::HeaderMap;
 use axum::http::header::AsHeaderName;
-pub(crate) use body::{Budget, Limit};
+pub(crate) use body::{Limit, Upload};
+pub(crate) use budget::{Budget, Shares};
 pub(crate) use json::Json;
 pub(crate) use listen::listen;
 pub(crate) use metrics::Metrics;
-pub(crate) use observe::observe;
 pub(crate) use params::{Id, Params};
-pub(crate) use problem::Problem;
+pub(crate) use problem::{Problem, Refusal};
 
 /// A header's value, if it is there and is ASCII.
 pub(crate) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
@@ -27,6 +27,11 @@ pub(crate) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&st
 
 /// Whether the client reached us through a proxy that speaks TLS.
 pub(crate) fn is_https(headers: &HeaderMap) -> bool {
-    header(headers, "x-forwarded-proto") == Some("https")
+    // Each proxy adds to a list, so the first item is the client's own.
+    let first =
+        |name| header(headers, name).unwrap_or_default().split(',').next().unwrap_or_default();
+    let mut forwarded = first("forwarded").split(';').map(|pair| pair.trim().replace('"', ""));
+    first("x-forwarded-proto").trim().eq_ignore_ascii_case("https")
+        || forwarded.any(|pair| pair.eq_ignore_ascii_case("proto=https"))
         || header(headers, "origin").is_some_and(|origin| origin.starts_with("https://"))
 }

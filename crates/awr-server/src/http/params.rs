@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use awr_model::jcs::Printable;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 
@@ -22,13 +23,26 @@ impl Params {
         Self(form_urlencoded::parse(encoded).into_owned().take(Self::MOST).collect())
     }
 
-    pub(super) fn of(parts: &Parts) -> Self {
+    pub(crate) fn of(parts: &Parts) -> Self {
         Self::parse(parts.uri.query().unwrap_or_default().as_bytes())
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
         let field = self.0.iter().find(|(field, value)| field == name && !value.is_empty());
         field.map(|(_, value)| value.as_str())
+    }
+
+    /// Refuses any field but these. A filter that was passed over would seem to match everything.
+    pub(crate) fn allow_only(&self, known: &[&str]) -> Result<(), Problem> {
+        for (name, value) in &self.0 {
+            if !value.is_empty() && !known.contains(&name.as_str()) {
+                let (name, known) = (Printable::new(name).clip(40), known.join(", "));
+                return Err(Problem::bad_request(format!(
+                    "there is no parameter {name}; use {known}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn number<T: FromStr + PartialOrd + std::fmt::Display>(

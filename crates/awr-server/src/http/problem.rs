@@ -6,10 +6,16 @@ use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 
-use super::Json;
-use super::observe::Refusal;
+use super::json::Json;
 
 const BAD_JSON: &str = "invalid_json";
+
+/// Why a request was refused, carried by its response to the log.
+#[derive(Clone)]
+pub(crate) struct Refusal {
+    pub(crate) code: &'static str,
+    pub(crate) cause: Option<String>,
+}
 
 #[derive(Debug)]
 pub(crate) struct Problem {
@@ -42,7 +48,7 @@ impl Problem {
         Self::new(StatusCode::UNAUTHORIZED, "unauthorized", message)
     }
 
-    pub(crate) fn forbidden(message: &str) -> Self {
+    pub(crate) fn forbidden(message: impl ToString) -> Self {
         Self::new(StatusCode::FORBIDDEN, "forbidden", message)
     }
 
@@ -105,11 +111,13 @@ impl From<Error> for Problem {
             Error::StaleVersion => (StatusCode::CONFLICT, "stale_version"),
             Error::AlreadyDone => (StatusCode::CONFLICT, "already_completed"),
             Error::Busy => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
-            Error::Storage(_) | Error::TooNew(_) => {
+            Error::TooSlow => (StatusCode::UNPROCESSABLE_ENTITY, "search_too_slow"),
+            Error::Gap(_) => (StatusCode::CONFLICT, "receipt_missing"),
+            _ => {
                 let message = "the database is unavailable; it is safe to send the request again";
                 let problem =
                     Self::new(StatusCode::SERVICE_UNAVAILABLE, "storage_unavailable", message);
-                return Self { cause: Some(error.to_string()), ..problem };
+                return Self { cause: Some(format!("{:#}", anyhow::Error::new(error))), ..problem };
             }
         };
         Self::new(status, code, error)

@@ -1,6 +1,6 @@
 //! The list of receipts, with its search and filters.
 
-use awr_ledger::{Found, Listed, Query};
+use awr_ledger::{Count, Cursor, Found, Listed, Query};
 use awr_model::ClaimLevel;
 use axum::extract::State;
 use axum::response::{IntoResponse as _, Response};
@@ -9,8 +9,8 @@ use maud::{Markup, html};
 use super::LIST;
 use super::layout::{Failure, Page, alert, shown};
 use super::session::Member;
-use crate::app::App;
 use crate::http::{Params, Problem};
+use crate::state::App;
 
 const OUTCOMES: [&str; 6] =
     ["succeeded", "partially_succeeded", "failed", "blocked", "cancelled", "unknown"];
@@ -31,7 +31,9 @@ pub(super) async fn page(
     };
     Ok(match text.parse::<Query>().map_err(Problem::from) {
         Ok(query) => {
-            let found = app.ledger.search(&workspace, &query, params.cursor()?, params.limit()?);
+            let cursor = params.cursor()?.map_or(Cursor::Newest, Cursor::Older);
+            let wanted = awr_ledger::Page { cursor, limit: params.limit()?, count: Count::Exact };
+            let found = app.ledger.search(&workspace, &query, wanted);
             page(results(&params, &found.await?, text.is_empty())).into_response()
         }
         Err(problem) => {
@@ -75,7 +77,7 @@ fn form(params: &Params) -> Markup {
 }
 
 fn results(params: &Params, found: &Found, unfiltered: bool) -> Markup {
-    let older = found.next.map(|cursor| {
+    let older = found.older.map(|cursor| {
         let names = FILTERS.into_iter().chain(["q", "limit"]);
         let kept = names.filter_map(|name| Some((name, params.text(name)?)));
         let mut query = form_urlencoded::Serializer::new(String::new());
@@ -111,7 +113,7 @@ fn row(receipt: &Listed) -> Markup {
     let (summary, criteria) = (&receipt.summary, receipt.summary.criteria);
     let all = criteria.met + criteria.unmet + criteria.unknown;
     html! {
-        tr.altered[summary.is_altered()] {
+        tr.altered[receipt.verdict.is_failure()] {
             td {
                 a href={ (LIST) "/" (receipt.id) } { (shown(&summary.intent, 140)) }
                 small { (shown(&summary.external_id, 80)) }
@@ -126,14 +128,16 @@ fn row(receipt: &Listed) -> Markup {
 }
 
 /// The state of the content, and the time of import.
-pub(super) fn custody_cells(Listed { summary, imported_at, .. }: &Listed) -> Markup {
+pub(super) fn custody_cells(
+    Listed { verdict, content_hash_state, imported_at, .. }: &Listed,
+) -> Markup {
     let time = imported_at.to_string();
     let (date, clock) = time.split_once('T').unwrap_or_default();
     let (clock, _) = clock.split_once('.').unwrap_or_default();
     html! {
         td.brief {
-            @if summary.is_altered() { strong.flag { "Altered" } }
-            @else if summary.content_hash_state == "verified" { "hash matches" }
+            @if verdict.is_failure() { strong.flag { "Altered" } }
+            @else if *content_hash_state == "verified" { "hash matches" }
             @else { "no hash" }
         }
         td.brief { time datetime=(time) { (date) small { (clock) " UTC" } } }

@@ -10,7 +10,7 @@ use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 
-use crate::app::App;
+use crate::state::App;
 
 const LIST: &str = "/work-ledger/receipts";
 const SIGN_IN: &str = "/sign-in";

@@ -1,19 +1,16 @@
 //! One receipt, with its seal and its revisions.
 
 use awr_ledger::{Listed, SealingKey, Stored};
-use awr_model::sig::payload;
-use awr_model::{Document, Verification};
 use awr_report::Report;
 use axum::extract::State;
-use base64ct::{Base64UrlUnpadded, Encoding as _};
 use maud::{Markup, PreEscaped, html};
 
 use super::LIST;
 use super::layout::{Failure, Page, shown};
 use super::list::custody_cells;
 use super::session::Member;
-use crate::app::App;
 use crate::http::{Id, Problem};
+use crate::state::App;
 
 const MAX_REVISIONS: u16 = 50;
 
@@ -23,10 +20,11 @@ pub(super) async fn page(
     id: Result<Id, Problem>,
 ) -> Result<Page, Failure> {
     let stored = app.ledger.receipt(&workspace, &id?.0).await?;
-    let external_id = &stored.summary.external_id;
-    let revisions = app.ledger.revisions(&workspace, external_id, MAX_REVISIONS).await?;
-    let keys = app.ledger.sealing_keys().await?;
-    let verification = app.verifier.verify(stored.receipt.as_bytes());
+    let external_id = &stored.listed.summary.external_id;
+    let revisions = app.ledger.revisions(&workspace, &stored, MAX_REVISIONS).await?;
+    let checked = app.ledger.check_seal(&stored).await?;
+    let trust = app.ledger.trust(&workspace).await?;
+    let verification = trust.verifier().verify(stored.receipt.as_bytes());
     let id = &stored.custody.receipt_id;
     let content = html! {
         @if let Some(current) = revisions.first().filter(|current| current.id != *id) {
@@ -38,7 +36,7 @@ pub(super) async fn page(
         (PreEscaped(Report::of(&verification).html_fragment()))
         section #seal .site {
             h2 { "Seal" }
-            (seal(&stored, &verification, &keys))
+            (seal(&stored, checked))
             p { a href={ "/api/v1" (LIST) "/" (id) } { "The receipt and its seal as JSON" } }
         }
         section #revisions .site {
@@ -46,15 +44,15 @@ pub(super) async fn page(
             (history(id, &revisions))
         }
     };
-    let title = if stored.summary.is_altered() { "Altered receipt" } else { "Receipt" };
+    let title = if stored.listed.verdict.is_failure() { "Altered receipt" } else { "Receipt" };
     Ok(Page::new(title, Some(&workspace), content))
 }
 
-fn seal(stored: &Stored, verification: &Verification<'_>, keys: &[SealingKey]) -> Markup {
-    let Some(seal) = &stored.seal else {
+fn seal(stored: &Stored, checked: Option<(SealingKey, String)>) -> Markup {
+    if stored.seal.is_none() {
         return html! { p.alert { "Not sealed: its content did not have its declared hash when it arrived." } };
-    };
-    match checked(seal, verification, keys) {
+    }
+    match checked {
         Some((key, signed_at)) => html! {
             p {
                 strong { "Sealed." } " This server held this content at " (signed_at) ". "
@@ -68,27 +66,13 @@ fn seal(stored: &Stored, verification: &Verification<'_>, keys: &[SealingKey]) -
     }
 }
 
-/// The key and time of `seal`, if it verifies over the content as it is now.
-fn checked<'a>(
-    seal: &str,
-    verification: &Verification<'_>,
-    keys: &'a [SealingKey],
-) -> Option<(&'a SealingKey, String)> {
-    let document = Document::parse(seal).ok()?;
-    let seal = document.root();
-    let key = keys.iter().find(|key| seal.str("key_id") == Some(&key.id))?;
-    let message = payload(&verification.integrity()?.content.computed, seal).ok()?;
-    let signature = Base64UrlUnpadded::decode_vec(seal.str("value")?).ok()?.try_into().ok()?;
-    key.public.verifies(&message, &signature).then_some((key, seal.str("signed_at")?.to_owned()))
-}
-
 fn history(shown_id: &str, revisions: &[Listed]) -> Markup {
     html! {
         div.scroll { table {
             thead { tr { th { "Revision" } th { "Outcome" } th { "Content" } th { "Imported" } } }
             tbody {
                 @for (index, revision) in revisions.iter().enumerate() {
-                    tr.altered[revision.summary.is_altered()] {
+                    tr.altered[revision.verdict.is_failure()] {
                         td {
                             a href={ (LIST) "/" (revision.id) } { code { (revision.id) } }
                             @if index == 0 { " current" }

@@ -11,8 +11,9 @@ use maud::html;
 
 use super::layout::{Failure, Page, alert};
 use super::{LIST, SIGN_IN};
-use crate::app::App;
-use crate::http::{Caller, Limit, Params, Problem, SESSION_COOKIE, is_https, same_origin, session};
+use crate::auth::{Caller, SESSION_COOKIE, same_origin, session};
+use crate::http::{Limit, Params, Problem, is_https};
+use crate::state::App;
 
 const FORM_LIMIT: Limit = Limit(16 << 10, "request_too_large");
 
@@ -62,7 +63,7 @@ pub(super) async fn sign_in(
     body: Body,
 ) -> Result<Response, Failure> {
     same_origin(&headers)?;
-    let form = Params::parse(&app.public_budget.read(body, FORM_LIMIT).await?);
+    let form = Params::parse(&app.read_body(awr_ledger::Party::Public, body, FORM_LIMIT).await?);
     // Only our own pages, so that the form cannot send anyone to another site.
     let own = |next: &&str| next.starts_with(LIST) && next.bytes().all(|it| it.is_ascii_graphic());
     let next = form.text("next").filter(own);

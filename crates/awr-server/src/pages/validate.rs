@@ -8,8 +8,9 @@ use maud::{Markup, PreEscaped, html};
 use super::VALIDATE;
 use super::layout::{Failure, Page};
 use crate::api::RECEIPT_LIMIT;
-use crate::app::App;
-use crate::http::{Caller, Limit, Params, Problem};
+use crate::auth::{Caller, Reader};
+use crate::http::{Limit, Params, Problem};
+use crate::state::App;
 
 /// A form may spell a byte as three, and a line end as six.
 const FORM_LIMIT: Limit = Limit(4 * RECEIPT_LIMIT.0, RECEIPT_LIMIT.1);
@@ -36,10 +37,11 @@ pub(super) async fn form(caller: Result<Caller, Problem>) -> Page {
 
 pub(super) async fn result(
     State(app): State<App>,
-    caller: Result<Caller, Problem>,
+    reader: Result<Reader, Problem>,
     body: Body,
 ) -> Result<Page, Failure> {
-    let body = app.public_budget.read(body, FORM_LIMIT).await?;
+    let caller = reader.map(|reader| reader.0);
+    let body = app.read_body(awr_ledger::Party::Public, body, FORM_LIMIT).await?;
     let pasted = Params::parse(&body).text("receipt").unwrap_or_default().replace("\r\n", "\n");
     RECEIPT_LIMIT.check(pasted.len())?;
     let report = Report::of(&app.verifier.verify(pasted.as_bytes())).html_fragment();

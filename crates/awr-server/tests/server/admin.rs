@@ -2,9 +2,13 @@
 
 use std::fs;
 
-use crate::harness::Database;
+use crate::harness::{Database, fixture, race, receipt};
 
-on_both!(keys_are_made_listed_and_revoked, a_newer_database_is_refused);
+on_both!(
+    keys_are_made_listed_and_revoked,
+    a_newer_database_is_refused,
+    a_backup_is_whole_and_private
+);
 
 fn keys_are_made_listed_and_revoked(database: &Database) {
     let printed = database.run("key create --workspace team --scope gateway:drive");
@@ -67,4 +71,40 @@ fn files_are_owner_only_and_hold_no_key() {
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{name}");
         assert!(!String::from_utf8_lossy(&fs::read(file).unwrap()).contains(&key[8..]));
     }
+}
+
+fn a_backup_is_whole_and_private(database: &Database) {
+    let (_server, client) = database.serve();
+    client.import(fixture("signed.json")).is(201);
+    race(2, |task| match task {
+        0 => drop(database.run("backup copy")),
+        _ => (0..30).for_each(|n| drop(client.import(receipt(&n.to_string(), "A")).is(201))),
+    });
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&database.file("copy").metadata().unwrap()) & 0o777,
+        0o600
+    );
+    assert!(database.fail("backup copy").contains("will not be overwritten"));
+    let restored = if database.is_sqlite() { Database::sqlite() } else { Database::postgres() };
+    restored.restore(&database.file("copy"));
+    let export = restored.run("export");
+    assert!(!export.is_empty() && database.run("export").starts_with(&export));
+}
+
+#[test]
+fn a_new_database_is_announced() {
+    let database = Database::sqlite();
+    let said = || String::from_utf8(database.attempt("key create").stderr).unwrap();
+    assert!(said().contains("made the new database"));
+    assert_eq!(said(), "");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_current_database_is_opened_without_a_write() {
+    let database = Database::postgres();
+    database.key("default");
+    database.on_server("ALTER DATABASE {name} SET default_transaction_read_only = on");
+    assert_eq!(database.run("key list").lines().count(), 2);
 }

@@ -11,7 +11,8 @@ use crate::harness::{Database, altered, fixture, receipt};
 on_both!(
     seals_verify_across_a_rotation,
     a_workspace_survives_the_round_trip,
-    import_reports_bad_lines
+    import_reports_bad_lines,
+    an_export_stops_at_a_gap,
 );
 
 fn seals_verify_across_a_rotation(database: &Database) {
@@ -97,4 +98,24 @@ fn import_reports_bad_lines(database: &Database) {
         assert!(report.contains(part), "{report}");
     }
     assert_eq!(database.run("export").lines().count(), 2);
+}
+
+fn an_export_stops_at_a_gap(database: &Database) {
+    fs::create_dir(database.file("all")).unwrap();
+    assert!(database.fail("import all").contains("no receipts"));
+    for name in ["a", "b", "c"] {
+        fs::write(database.file(&format!("all/{name}.json")), receipt(name, "A").to_string())
+            .unwrap();
+    }
+    database.run("import all all/a.json");
+    assert_eq!(database.run("export").lines().count(), 4);
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut export = database.program(crate::harness::Server::BINARY);
+    assert!(!export.arg("export").stdout(writer).output().unwrap().status.success());
+
+    database.execute("DELETE FROM receipts WHERE place = (SELECT MIN(place) + 1 FROM receipts)");
+    assert!(database.fail("export").contains("receipt number 2 of the workspace is missing"));
+    assert_eq!(String::from_utf8(database.attempt("export").stdout).unwrap().lines().count(), 1);
 }

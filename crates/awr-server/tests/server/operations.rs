@@ -98,7 +98,7 @@ fn unfinished_public_bodies_are_bounded_and_leave_room_for_imports() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn a_full_import_queue_answers_429() {
+fn waiting_imports_are_bounded() {
     let database = Database::postgres();
     let (_server, client) = database.serve();
     // Commits wait for a row to appear, so the queue can only grow.
@@ -109,15 +109,37 @@ fn a_full_import_queue_answers_429() {
     );
     let item = wrapped(extended("large", &format!("{:?}", "x".repeat(250_000))));
     let body = format!(r#"{{"receipts":[{}]}}"#, vec![item; 24].join(","));
-    let statuses = race(6, |_| {
-        let mut answers = std::iter::repeat_with(|| client.post(BATCH, &body)).take(100);
-        let answer = answers.find(|it| it.json["error"]["code"] != "overloaded").unwrap();
-        if answer.status == 429 {
+    let statuses = race(8, |_| {
+        let answer = client.post(BATCH, &body);
+        if answer.status != 200 {
             assert_eq!(answer.header("retry-after"), "1");
             database.execute("INSERT INTO go DEFAULT VALUES");
         }
         answer.status
     });
-    assert_eq!(statuses.iter().filter(|status| **status == 200).count(), 5, "{statuses:?}");
-    assert!(statuses.contains(&429));
+    assert!(statuses.contains(&200) && statuses.contains(&503), "{statuses:?}");
+}
+
+#[test]
+fn stalled_uploads_leave_room_for_another_workspace() {
+    let database = Database::sqlite();
+    let (server, other) = database.serve();
+    let key = format!("authorization: Bearer {}\r\n", database.key("stalling"));
+    let start = head(BATCH, 8 << 20, &key) + &" ".repeat((8 << 20) - 1);
+    let streams: Vec<_> = (0..14).map(|_| open(&server, &start)).collect();
+    assert!((0..10_000).any(|_| other.get("/metrics").text.contains(r#"batch",status="503""#)));
+    let large = extended("large", &format!("{:?}", "x".repeat(9 << 20)));
+    other.post("/api/v1/work-ledger/push", large).is(200);
+    drop(streams);
+}
+
+#[test]
+fn a_half_closed_client_behind_two_proxies_is_answered() {
+    let database = Database::sqlite();
+    let server = Server::start(&database);
+    let body = receipt("r1", "A").to_string() + &" ".repeat(100_000);
+    let start = head(VALIDATE, body.len(), "x-forwarded-proto: https, http\r\n");
+    let stream = open(&server, &(start + &body));
+    stream.shutdown(std::net::Shutdown::Write).unwrap();
+    assert!(rest(stream).contains(r#""schema_url":"https://test/"#));
 }

@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 
 use crate::harness::{Client, Database, RECEIPTS, encoded, fixture, receipt};
 
-on_both!(finds_by_words_and_filters, pages_through_every_match_once);
+on_both!(
+    finds_by_words_and_filters,
+    pages_through_every_match_once,
+    keeps_the_order_of_a_phrase,
+    filters_by_what_was_done
+);
 
 fn ids(page: &Value) -> Vec<String> {
     let results = page["data"]["results"].as_array().unwrap().iter();
@@ -56,7 +61,13 @@ fn finds_by_words_and_filters(database: &Database) {
     assert_eq!(search(&client, &longest).is(200).json["data"]["total"], 0);
     let echoed = &search(&client, "a actor:\"x y\" https://b").json["data"]["query"];
     assert_eq!(*echoed, json!({"text": "a https://b", "filters": {"actor": "x y"}}));
-    for query in ["since:yesterday", "outcome:", "outcome:failed outcome:blocked"] {
+    for query in [
+        "since:yesterday",
+        "outcome:",
+        "outcome:failed outcome:blocked",
+        "outcome:faild",
+        "cost:lots",
+    ] {
         search(&client, query).fails(400, "invalid_request");
     }
 
@@ -89,5 +100,54 @@ fn pages_through_every_match_once(database: &Database) {
     }
     for bad in ["limit=0", "limit=101", "cursor=x"] {
         client.get(&format!("{RECEIPTS}?{bad}")).fails(400, "invalid_request");
+    }
+}
+
+fn keeps_the_order_of_a_phrase(database: &Database) {
+    let (_server, client) = database.serve();
+    client
+        .import(receipt("a", "北京 host 192.168.4.7 Kafka를 पत्र in README.md, red green"))
+        .is(201);
+    client.import(receipt("b", "京北 host 192.168.7.4 इत्र पत, green red")).is(201);
+    for (query, expected) in [
+        ("北京", "a"),
+        ("192.168.7.4", "b"),
+        ("kafka", "a"),
+        ("पत", "b"),
+        ("readme", "a"),
+        ("green red", "b a"),
+        ("\"green red\"", "b"),
+        // The end of the intent, and the start of the actor's id.
+        ("\"green docs\"", ""),
+    ] {
+        assert_eq!(client.found(query), expected, "{query}");
+    }
+    let refusal = search(&client, "colour:red").fails(400, "invalid_request");
+    assert!(refusal.str("/error/message").contains("outcome, verification"));
+}
+
+fn filters_by_what_was_done(database: &Database) {
+    let (_server, client) = database.serve();
+    let mut costly = receipt("b", "B");
+    costly["cost"]["total"] = 100.5.into();
+    costly["actor"]["model"] = json!({"provider": "example", "name": "Large-1"});
+    costly["authority"]["delegated_by"] = json!({"type": "human", "id": "lead"});
+    let file = json!({"system": "git", "type": "file", "id": "src/db/pool.rs"});
+    costly["artifacts"] =
+        json!([{"id": "f", "kind": "file", "name": "f", "role": "output", "ref": file}]);
+    client.import(receipt("a", "A")).is(201);
+    client.import(costly).is(201);
+    for (query, expected) in [
+        ("cost:>100", "b"),
+        ("cost:>100.5", ""),
+        ("cost:<=100.5", "b a"),
+        ("cost:0.01..1", "a"),
+        ("model:large-1", "b"),
+        ("person:human:lead", "b"),
+        ("path:src/db/", "b"),
+        ("path:src/d", ""),
+        ("actor:agent:docs-agent status:succeeded kind:step", "b a"),
+    ] {
+        assert_eq!(client.found(query), expected, "{query}");
     }
 }

@@ -123,7 +123,18 @@ impl Client {
         );
     }
 
+    /// The producers' ids on the first page of a search, with spaces between.
+    #[track_caller]
+    pub(crate) fn found(&self, query: &str) -> String {
+        let page = self.get(&format!("{RECEIPTS}?q={}", encoded(query))).is(200).json;
+        let results = page["data"]["results"].as_array().unwrap().iter();
+        results.map(|it| it["external_receipt_id"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// How many receipts there are, with every revision.
     pub(crate) fn total(&self) -> u64 {
-        self.get(RECEIPTS).is(200).json["data"]["total"].as_u64().unwrap()
+        self.get(&format!("{RECEIPTS}?q=revisions:all")).is(200).json["data"]["total"]
+            .as_u64()
+            .unwrap()
     }
 }

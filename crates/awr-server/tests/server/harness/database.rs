@@ -1,6 +1,6 @@
 //! A database of a test's own, and the commands that administer it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use sqlx::{AnyConnection, AssertSqlSafe, Connection as _};
@@ -60,6 +60,18 @@ impl Database {
     pub(crate) fn execute(&self, statement: &str) {
         let scheme = if self.is_sqlite() { "sqlite:" } else { "" };
         execute(&format!("{scheme}{}", self.location()), statement.to_owned()).unwrap();
+    }
+
+    /// Fills this new database from a backup.
+    pub(crate) fn restore(&self, backup: &Path) {
+        if self.is_sqlite() {
+            std::fs::copy(backup, self.file("awr.db")).unwrap();
+            return;
+        }
+        let mut psql = self.program("psql");
+        psql.args([&self.location(), "--set", "ON_ERROR_STOP=1", "--file"]).arg(backup);
+        let output = psql.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 
     /// Runs SQL about the database `{name}` on its PostgreSQL server.

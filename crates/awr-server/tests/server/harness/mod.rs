@@ -2,6 +2,7 @@
 
 mod client;
 mod database;
+mod keys;
 mod openapi;
 mod server;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use client::{Answer, Client};
 pub(crate) use database::Database;
+pub(crate) use keys::Key;
 use serde_json::Value;
 pub(crate) use server::Server;
 

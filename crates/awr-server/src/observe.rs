@@ -1,32 +1,28 @@
-//! What happens around every request: its id, its log line, its metrics and the safety headers.
+//! What happens around every request: its id, its log line, its metrics, the safety headers
+//! and the budget for its answer.
 
 use std::hash::{BuildHasher as _, RandomState};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use awr_ledger::Party;
 use axum::body::HttpBody as _;
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::header::{CACHE_CONTROL, CONNECTION, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderValue, Method};
+use axum::http::header::{CACHE_CONTROL, CONNECTION, CONTENT_ENCODING, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse as _, Response};
 
-use super::Problem;
-use crate::app::App;
+use crate::auth::KnownParty;
+use crate::http::{Problem, Refusal, within_budget};
+use crate::state::App;
 
 /// Longer than any wait inside, so it ends only a request whose database has gone silent.
 const LONGEST_REQUEST: Duration = Duration::from_secs(120);
 
 /// Starts at random, so that replicas and restarts do not repeat ids.
 static NEXT_ID: LazyLock<AtomicU64> = LazyLock::new(|| RandomState::new().hash_one(0).into());
-
-/// Why a request was refused, carried by its response to the log.
-#[derive(Clone)]
-pub(super) struct Refusal {
-    pub(super) code: &'static str,
-    pub(super) cause: Option<String>,
-}
 
 /// The log has the route's pattern and never the URL, a header or a body, so no secret can reach it.
 pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next) -> Response {
@@ -41,8 +37,8 @@ pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next
         _ => "other",
     };
     let has_body = !request.body().is_end_stream();
-    let answer = tokio::time::timeout(LONGEST_REQUEST, next.run(request)).await;
-    let mut response = answer.unwrap_or_else(|_| Problem::overloaded().into_response());
+    let answer = tokio::time::timeout(LONGEST_REQUEST, answer(&app, request, next)).await;
+    let mut response = answer.unwrap_or_else(|_| Err(Problem::overloaded())).into_response();
 
     let (status, took) = (response.status(), started.elapsed());
     app.metrics.request(method, route, status.as_str(), took);
@@ -56,7 +52,7 @@ pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next
 
     let headers = response.headers_mut();
     // These can precede the end of the body, after which the connection cannot be used again.
-    if has_body && matches!(status, 401 | 403 | 404 | 405 | 408 | 413 | 503) {
+    if has_body && matches!(status, 401 | 403 | 404 | 405 | 408 | 413 | 415 | 503) {
         headers.insert(CONNECTION, HeaderValue::from_static("close"));
     }
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -65,4 +61,24 @@ pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next
         headers.insert("x-request-id", id);
     }
     response
+}
+
+async fn answer(app: &App, mut request: Request, next: Next) -> Result<Response, Problem> {
+    check_encoding(request.headers())?;
+    let party = KnownParty::default();
+    request.extensions_mut().insert(party.clone());
+    let response = next.run(request).await;
+    within_budget(response, &app.answers, party.get().unwrap_or(Party::Public)).await
+}
+
+fn check_encoding(headers: &HeaderMap) -> Result<(), Problem> {
+    for encoding in headers.get_all(CONTENT_ENCODING) {
+        let name = encoding.as_bytes().trim_ascii().to_ascii_lowercase();
+        if !matches!(&*name, b"" | b"identity" | b"gzip" | b"x-gzip") {
+            let (status, message) =
+                (StatusCode::UNSUPPORTED_MEDIA_TYPE, "send the body plain, or as gzip");
+            return Err(Problem::new(status, "unsupported_encoding", message));
+        }
+    }
+    Ok(())
 }

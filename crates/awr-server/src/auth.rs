@@ -1,23 +1,48 @@
-//! Who is calling.
+//! Who is calling, and whether their role allows it.
 
-use awr_ledger::Principal;
+use std::sync::{Arc, OnceLock};
+
+use awr_ledger::{Party, Principal, Role};
 use axum::extract::FromRequestParts;
 use axum::http::HeaderMap;
 use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
 use axum::http::request::Parts;
 
-use super::{Params, Problem, header};
-use crate::app::App;
+use crate::http::{Params, Problem, header};
+use crate::state::App;
 
 pub(crate) const SESSION_COOKIE: &str = "awr_session";
 
-/// A caller with a live API key or session.
+/// A caller with a live API key or session, whose role may read if the method is a safe one, and
+/// else may write. So a new route is closed to lesser roles unless it asks for a [`Reader`] or an
+/// [`Uploader`].
+#[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) principal: Principal,
     pub(crate) in_browser: bool,
 }
 
+/// A caller who may read, whatever the method.
+pub(crate) struct Reader(pub(crate) Caller);
+
+/// A caller who may import receipts.
+pub(crate) struct Uploader(pub(crate) Caller);
+
+/// Tells the layer around a handler whose request it turned out to be.
+#[derive(Clone, Default)]
+pub(crate) struct KnownParty(Arc<OnceLock<Party>>);
+
+impl KnownParty {
+    pub(crate) fn get(&self) -> Option<Party> {
+        self.0.get().copied()
+    }
+}
+
 impl Caller {
+    pub(crate) fn party(&self) -> Party {
+        Party::of(&self.principal.workspace)
+    }
+
     /// Refuses a request that names a workspace other than the caller's, whether or not it exists.
     pub(crate) fn may_use(&self, workspace_id: Option<&str>) -> Result<(), Problem> {
         match workspace_id {
@@ -27,12 +52,8 @@ impl Caller {
             _ => Ok(()),
         }
     }
-}
 
-impl FromRequestParts<App> for Caller {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+    async fn allowed(parts: &Parts, app: &App, may: fn(Role) -> bool) -> Result<Self, Problem> {
         let headers = &parts.headers;
         let bearer = header(headers, AUTHORIZATION)
             .and_then(|value| value.split_once(' '))
@@ -50,7 +71,43 @@ impl FromRequestParts<App> for Caller {
         let unknown =
             || Problem::unauthorized("send a live API key as `Authorization: Bearer oxk_…`");
         let caller = Self { principal: principal.ok_or_else(unknown)?, in_browser };
-        caller.may_use(Params::of(parts).text("workspace_id")).map(|()| caller)
+        if let Some(known) = parts.extensions.get::<KnownParty>() {
+            known.0.get_or_init(|| caller.party());
+        }
+        let role = caller.principal.role;
+        if !may(role) {
+            return Err(Problem::forbidden(format!(
+                "a key with the role {} may not do this; see `awr-server key create --role`",
+                role.as_str()
+            )));
+        }
+        caller.may_use(Params::of(parts).text("workspace_id"))?;
+        Ok(caller)
+    }
+}
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let may = if parts.method.is_safe() { Role::may_read } else { Role::may_write };
+        Self::allowed(parts, app, may).await
+    }
+}
+
+impl FromRequestParts<App> for Reader {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        Caller::allowed(parts, app, Role::may_read).await.map(Self)
+    }
+}
+
+impl FromRequestParts<App> for Uploader {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        Caller::allowed(parts, app, Role::may_import).await.map(Self)
     }
 }
 

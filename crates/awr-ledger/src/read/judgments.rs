@@ -1,0 +1,172 @@
+//! The trusted checks, approvals and rejections that name a piece of work.
+//!
+//! The index only proposes them. Each is then verified from its own bytes, and counts if it is
+//! trusted, current, and signed by somebody other than whoever did the work.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use awr_model::jcs::Printable;
+use awr_model::marks::{self, Kind};
+use awr_model::receipt::{ActorId, ActorType};
+use awr_model::{Digest, PublicKey, Standing, TrustState, Validated};
+use awr_policy::Signers;
+use serde::Serialize;
+
+use super::Listed;
+use crate::db::sql;
+use crate::index::links;
+use crate::{Error, Ledger, Time, Trust, Workspace};
+
+/// Of the checks or the decisions that name one thing, the last this many to arrive are read.
+const MAX_FOR_A_TARGET: usize = 20;
+const SUMMARY_CHARACTERS: usize = 200;
+
+/// A trusted check of some work, or a person's decision on it.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Judgment {
+    /// The ledger's UUID of its receipt.
+    #[serde(rename = "receipt_id")]
+    pub id: String,
+    /// A check, an approval or a rejection.
+    pub kind: Kind,
+    /// Who checked or decided, as `TYPE:ID`.
+    pub actor: String,
+    /// Whether the check succeeded, or the person approved.
+    pub passed: bool,
+    /// The start of what it set out to do.
+    pub summary: String,
+    /// When it ended.
+    pub at: Time,
+}
+
+/// What is kept of a verified receipt in order to pair work with its judgments.
+#[derive(Debug, Clone)]
+pub(super) struct Links {
+    actor: ActorId,
+    /// The targets by which others may name it.
+    own: Vec<Digest>,
+    /// The targets that it names.
+    named: Vec<Digest>,
+    trusted_keys: Vec<PublicKey>,
+    /// The command of a check.
+    command: Option<Digest>,
+}
+
+impl Links {
+    pub(super) fn of(receipt: Validated<'_>) -> Self {
+        let mut trusted_keys = Vec::new();
+        for (_, report) in receipt.signatures() {
+            if report.trust_state == TrustState::Trusted {
+                trusted_keys.extend(report.key.clone());
+            }
+        }
+        Self {
+            actor: receipt.actor(),
+            own: links::naming(receipt),
+            named: links::named_by(receipt),
+            trusted_keys,
+            command: marks::evidence(receipt.root(), marks::ARGUMENTS),
+        }
+    }
+}
+
+impl Ledger {
+    pub(super) async fn add_judgments(
+        &self,
+        workspace: &Workspace,
+        trust: &Arc<Trust>,
+        works: &mut [Listed],
+    ) -> Result<(), Error> {
+        let Some(signers) = &trust.signers else { return Ok(()) };
+        let places = self.proposed(workspace, trust, works).await?;
+        let mut judges = self.judge_places(workspace, trust, &places).await?;
+        judges.retain(|judge| judge.verdict == Standing::Trusted && judge.current);
+        // The sort is stable, so of two at one time the later import stays first.
+        judges.sort_by_key(|judge| Reverse(judge.summary.completed_at));
+        for work in works {
+            if let Some(links) = &work.links {
+                work.judgments = judgments(links, &judges, signers);
+            }
+        }
+        Ok(())
+    }
+
+    /// The places of the trusted receipts that the index links to `works`, latest first.
+    async fn proposed(
+        &self,
+        workspace: &Workspace,
+        trust: &Trust,
+        works: &[Listed],
+    ) -> Result<Vec<i64>, Error> {
+        let mut targets = Vec::new();
+        for links in works.iter().filter_map(|work| work.links.as_ref()) {
+            targets.extend(links.own.iter().map(|target| links::hash(workspace, *target)));
+        }
+        if targets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut connection = self.database.read().await?;
+        let select = sql("SELECT l.place, l.target, r.signing FROM links l CROSS JOIN receipts r
+            WHERE r.place = l.place AND r.workspace + 0 = ? AND r.rivalry < 2 AND l.target");
+        let mut rows: Vec<(i64, i64, String)> =
+            connection.all_in(select.bind(workspace.number), &targets).await?;
+        rows.sort_unstable_by_key(|row| Reverse(row.0));
+        let signings: Vec<&str> = rows.iter().map(|row| row.2.as_str()).collect();
+        let verdicts = trust.judge(&mut connection, workspace, &signings).await?;
+
+        let (mut places, mut counts) = (Vec::new(), HashMap::new());
+        for (place, target, signing) in &rows {
+            let count: &mut usize = counts.entry(target).or_default();
+            let is_trusted =
+                verdicts.get(signing).is_some_and(|it| it.standing == Standing::Trusted);
+            if is_trusted && *count < MAX_FOR_A_TARGET {
+                *count += 1;
+                places.push(*place);
+            }
+        }
+        places.dedup();
+        Ok(places)
+    }
+}
+
+/// Those of `judges` that count for `work`. A later run of the same check replaces an earlier one,
+/// and so does a person's later decision.
+fn judgments(work: &Links, judges: &[Listed], signers: &Signers) -> Vec<Judgment> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    for judge in judges {
+        let (Some(links), summary) = (&judge.links, &judge.summary) else { continue };
+        let is_check = summary.kind == Kind::Check;
+        if links.named.iter().any(|target| work.own.contains(target))
+            && is_somebody_else(links, is_check, &work.actor, signers)
+            && seen.insert((is_check, &links.actor, links.command))
+        {
+            found.push(Judgment {
+                id: judge.id.clone(),
+                kind: summary.kind,
+                actor: links.actor.to_string(),
+                passed: summary.kind == Kind::Approval
+                    || is_check && summary.outcome == "succeeded",
+                summary: Printable::new(&summary.intent).clip(SUMMARY_CHARACTERS).to_string(),
+                at: summary.completed_at,
+            });
+        }
+    }
+    found
+}
+
+/// A key that may also sign for the worker does not count. Nor is a decision a person's if an
+/// agent may use its key.
+fn is_somebody_else(judge: &Links, is_check: bool, worker: &ActorId, signers: &Signers) -> bool {
+    if !is_check && judge.actor.kind != ActorType::Human {
+        return false;
+    }
+    for key in &judge.trusted_keys {
+        if !signers.may_speak_for(key, worker) && (is_check || !signers.speaks_for_an_agent(key)) {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,206 @@
+//! Many receipts at once, in either direction: what `awr push` and `awr pull` call.
+
+use std::sync::Arc;
+
+use awr_ledger::{Entry, Party, Trust, Workspace};
+use awr_model::digest::Encoding;
+use awr_model::{Digest, MAX_BYTES, Validation, Verification};
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+
+use super::validate::fault;
+use crate::auth::{Caller, Uploader};
+use crate::http::{Json, Limit, Params, Problem, Upload};
+use crate::lines::append_line;
+use crate::state::App;
+
+const PUSH_LIMIT: Limit = Limit(MAX_BYTES + 1024, "request_too_large");
+const DIGESTS_LIMIT: Limit = Limit(1 << 20, "request_too_large");
+/// The most lines of a push, and digests of a question.
+const MAX_ITEMS: usize = 10_000;
+/// A push is verified and stored in parts of about this size, so that it is in memory only once.
+const PART_BYTES: usize = 4 << 20;
+
+/// A line that is not blank.
+#[derive(Clone, Copy)]
+struct Line {
+    /// From 1.
+    number: usize,
+    start: usize,
+    end: usize,
+}
+
+#[derive(Default)]
+struct Tally {
+    stored: usize,
+    present: usize,
+    refused: Vec<(usize, Problem)>,
+}
+
+pub(super) async fn push(
+    State(app): State<App>,
+    Uploader(caller): Uploader,
+    body: Body,
+) -> Result<Json, Problem> {
+    let (workspace, party) = (&caller.principal.workspace, caller.party());
+    let body = Arc::new(app.read_body(party, body, PUSH_LIMIT).await?);
+    let text = body.clone();
+    let parts = app.compute(party, body.len().min(PART_BYTES), move || parts(&text)).await??;
+    let mut tally = Tally::default();
+    for (lines, bytes) in parts {
+        let (trust, owner, text) =
+            (app.ledger.trust_for_imports(workspace), workspace.clone(), body.clone());
+        let prepared = app.compute(party, bytes, move || prepare(&trust, &owner, &text, &lines));
+        let (mut numbers, mut entries) = (Vec::new(), Vec::new());
+        for (number, entry) in prepared.await? {
+            match entry {
+                Ok(entry) => {
+                    numbers.push(number);
+                    entries.push(entry);
+                }
+                Err(problem) => tally.refused.push((number, problem)),
+            }
+        }
+        for (number, outcome) in
+            numbers.into_iter().zip(app.ledger.import(workspace, entries).await?)
+        {
+            match outcome {
+                Ok(imported) if imported.imported_at.is_some() => tally.stored += 1,
+                Ok(_) => tally.present += 1,
+                Err(error) => tally.refused.push((number, error.into())),
+            }
+        }
+    }
+    Ok(tally.answer(&app))
+}
+
+/// The lines of `body` in parts, each with its size.
+fn parts(body: &Upload) -> Result<Vec<(Vec<Line>, usize)>, Problem> {
+    let mut parts: Vec<(Vec<Line>, usize)> = Vec::new();
+    let mut start = 0;
+    for (index, end) in memchr::memchr_iter(b'\n', body).chain([body.len()]).enumerate() {
+        if index >= MAX_ITEMS && start < body.len() {
+            return Err(Problem::bad_request(format!("a push has at most {MAX_ITEMS} lines")));
+        }
+        let (line, size) = (Line { number: index + 1, start, end }, end - start);
+        start = end + 1;
+        match parts.last_mut() {
+            _ if body[line.start..end].trim_ascii_start().is_empty() => {}
+            Some((lines, bytes)) if *bytes + size <= PART_BYTES => {
+                lines.push(line);
+                *bytes += size;
+            }
+            _ => parts.push((vec![line], size)),
+        }
+    }
+    Ok(parts)
+}
+
+fn prepare(
+    trust: &Trust,
+    workspace: &Workspace,
+    body: &[u8],
+    lines: &[Line],
+) -> Vec<(usize, Result<Entry, Problem>)> {
+    let texts = lines.iter().map(|line| Ok(&body[line.start..line.end]));
+    let mut prepared = Vec::new();
+    for (line, verification) in lines.iter().zip(trust.verifier().verify_all(texts)) {
+        let entry = Entry::under(trust, workspace, &verification).map(Entry::unless_held);
+        prepared.push((line.number, entry.ok_or_else(|| refusal(&verification))));
+    }
+    prepared
+}
+
+/// Only the first issue is told, so that ten thousand refusals stay small.
+fn refusal(verification: &Verification<'_>) -> Problem {
+    let problem = fault(verification);
+    match verification.validation() {
+        Validation::Invalid(_) => Problem::new(problem.status, problem.code, problem.message),
+        _ => problem,
+    }
+}
+
+impl Tally {
+    fn answer(mut self, app: &App) -> Json {
+        app.metrics.imports("stored", self.stored);
+        app.metrics.imports("replayed", self.present);
+        self.refused.sort_by_key(|(line, _)| *line);
+        let mut refused = Vec::new();
+        for (line, problem) in &self.refused {
+            app.metrics.imports(problem.code, 1);
+            let item = Json::new().with("line", line).with("status", problem.status.as_u16());
+            refused.push(problem.describe(item));
+        }
+        Json::new()
+            .with("ok", refused.is_empty())
+            .with("stored", self.stored)
+            .with("present", self.present)
+            .array("refused", refused.into_iter())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Question {
+    digests: Vec<String>,
+}
+
+/// Which of some receipts the workspace lacks. A push of them would tell as much.
+pub(super) async fn missing(
+    State(app): State<App>,
+    Uploader(caller): Uploader,
+    body: Body,
+) -> Result<Json, Problem> {
+    let body = app.read_body(caller.party(), body, DIGESTS_LIMIT).await?;
+    let digests = app.compute(caller.party(), body.len(), move || digests(&body)).await??;
+    let held = app.ledger.copies(&caller.principal.workspace, digests.clone()).await?;
+    let missing: Vec<usize> =
+        (0..digests.len()).filter(|index| !held.contains_key(&digests[*index])).collect();
+    Ok(Json::new().with("ok", true).with("missing", missing))
+}
+
+fn digests(body: &[u8]) -> Result<Vec<Digest>, Problem> {
+    let document = super::object(body)?;
+    let question: Question = serde_json::from_str(document.text()).map_err(Problem::bad_request)?;
+    let rule =
+        || Problem::bad_request(format!("digests must be at most {MAX_ITEMS} SHA-256s in hex"));
+    if question.digests.len() > MAX_ITEMS {
+        return Err(rule());
+    }
+    question
+        .digests
+        .iter()
+        .map(|text| Digest::decode(text, Encoding::Hex).map_err(|_| rule()))
+        .collect()
+}
+
+/// The next few megabytes. An answer of known length shows its client whether it came whole.
+pub(super) async fn pull(
+    State(app): State<App>,
+    caller: Caller,
+    params: Params,
+) -> Result<Response, Problem> {
+    let workspace = &caller.principal.workspace;
+    let after = params.number("after", 0..=i64::MAX)?.unwrap_or(0);
+    let excerpt = app.ledger.receipts_after(workspace, after).await?;
+    let headers = [
+        (CONTENT_TYPE.as_str(), "application/jsonl".to_owned()),
+        ("awr-position", excerpt.position.to_string()),
+        ("awr-total", excerpt.total.to_string()),
+        ("awr-workspace", workspace.id.clone()),
+    ];
+    let bytes = excerpt.receipts.iter().map(|stored| stored.receipt.len() + 1).sum();
+    let join = move || {
+        let mut lines = Vec::with_capacity(bytes);
+        for stored in &excerpt.receipts {
+            append_line(&mut lines, &stored.receipt);
+        }
+        drop(excerpt);
+        lines
+    };
+    let lines = app.ledger.lanes().compute(Party::of(workspace), 0, join).await?;
+    Ok((headers, lines).into_response())
+}
