@@ -37,6 +37,10 @@ enum Part {
     Routes,
     /// awr-server beside a plain Node server, and as its ledger grows
     Server,
+    /// A workspace's imports while another client does its worst
+    Loads,
+    /// awr push, awr pull and the overview page
+    Transfers,
 }
 
 #[derive(clap::Args)]
@@ -92,6 +96,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Server) {
         server::run(&args.server)?;
+    }
+    if wanted(Part::Loads) {
+        server::loads(&args.server)?;
+    }
+    if wanted(Part::Transfers) {
+        server::transfers(&args.server, seed)?;
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! Times `awr-server` beside a plain Node server, and as its ledger grows.
 
+mod abuse;
 mod load;
 mod process;
 mod routes;
+mod transfer;
 mod workload;
 
 use std::io::{self, Write as _};
@@ -13,6 +15,18 @@ use load::{CONNECTIONS, Until};
 use process::{Database, Server};
 use workload::Workload;
 
+/// The list page is timed for each.
+const SEARCHES: [&str; 8] = [
+    "",
+    "ticket",
+    "%22install+guide%22",
+    "absent",
+    "outcome:succeeded+actor:docs-agent",
+    "since:2026-09-01+until:2026-09-30",
+    "trust:unhashed+cost:%3C1",
+    "trust:altered",
+];
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "The server")]
 pub(super) struct Options {
@@ -22,9 +36,19 @@ pub(super) struct Options {
     /// The numbers of stored receipts at which to measure latency
     #[arg(long, value_delimiter = ',', default_value = "100000,1000000")]
     sizes: Vec<u64>,
+    /// The receipts that are pushed and pulled, and that a load searches
+    #[arg(long, default_value_t = 100_000)]
+    receipts: u64,
     /// Also measure on this PostgreSQL server, in a database that psql makes and drops
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,
+}
+
+impl Options {
+    fn databases(&self) -> impl Iterator<Item = Result<Database>> {
+        let postgres = self.postgres.iter().map(|url| Database::postgres(url));
+        std::iter::once_with(Database::sqlite).chain(postgres)
+    }
 }
 
 pub(super) fn run(args: &Options) -> Result<()> {
@@ -32,10 +56,6 @@ pub(super) fn run(args: &Options) -> Result<()> {
     let mut out = io::stdout();
     let duration = Duration::from_secs(args.seconds);
     let time = Until::Elapsed(duration);
-    let databases = || {
-        let postgres = args.postgres.iter().map(|url| Database::postgres(url));
-        std::iter::once_with(Database::sqlite).chain(postgres)
-    };
 
     writeln!(out, "Requests a second at {CONNECTIONS} connections, and the ratio to Node\n")?;
     writeln!(out, "| Server | Validate | to Node | to Node without hashing | Import | to Node |")?;
@@ -44,7 +64,7 @@ pub(super) fn run(args: &Options) -> Result<()> {
     let ([validate, import], [unhashed, _]) = (node(true)?, node(false)?);
     writeln!(out, "| Node, SQLite | {validate:.0} | | | {import:.0} | |")?;
     writeln!(out, "| Node without hashing | {unhashed:.0} | | | | |")?;
-    for database in databases() {
+    for database in args.databases() {
         let database = database?;
         let [v, i] = rates(&Server::ours(&binary, &database)?, duration)?;
         let validations = format!("{v:.0} | {:.2}x | {:.2}x", v / validate, v / unhashed);
@@ -61,7 +81,8 @@ pub(super) fn run(args: &Options) -> Result<()> {
         out,
         "| Database | Stored | Import | Read | Search | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     )?;
-    for database in databases() {
+    let mut pages = String::new();
+    for database in args.databases() {
         let database = database?;
         let server = Server::ours(&binary, &database)?;
         let workload = Workload::new(&server)?;
@@ -71,10 +92,53 @@ pub(super) fn run(args: &Options) -> Result<()> {
             filled = filled.max(size);
             let (read, search) = (workload.read(filled, time)?, workload.search(filled, time)?);
             let cells = [workload.import(time)?, read, search].map(|it| it.to_string()).join(" | ");
-            let memory =
-                server.peak_megabytes().map_or("unknown".into(), |peak| format!("{peak} MB"));
-            writeln!(out, "| {} | {size} | {cells} | {memory} |", database.name())?;
+            writeln!(out, "| {} | {size} | {cells} | {} |", database.name(), server.peak_memory())?;
+            pages += &format!("| {} | {size} |", database.name());
+            for query in SEARCHES {
+                let time = server.best_time(&format!("/work-ledger/receipts?q={query}"), 7)?;
+                pages += &format!(" {:.1} |", time.as_secs_f64() * 1e3);
+            }
+            pages += "\n";
         }
+    }
+    writeln!(out, "\nThe list page, in ms\n\n| Database | Stored | {} |", SEARCHES.join(" | "))?;
+    Ok(writeln!(out, "|---|--:|{}\n{pages}", "--:|".repeat(SEARCHES.len()))?)
+}
+
+/// One workspace's imports beside each hostile load.
+pub(super) fn loads(args: &Options) -> Result<()> {
+    let (binary, mut out) = (super::rig::release(crate::root(), "awr-server"), io::stdout());
+    writeln!(out, "| Database | Load | Imports a second, alone | Kept | /healthz | Peak memory |")?;
+    writeln!(out, "|---|---|--:|--:|--:|--:|")?;
+    for database in args.databases() {
+        let time = Duration::from_secs(args.seconds);
+        write!(out, "{}", abuse::rows(&binary, &database?, args.receipts, time)?)?;
+    }
+    Ok(())
+}
+
+/// Push beside the Node server's imports, pull, and the overview beside `awr-verify`.
+pub(super) fn transfers(args: &Options, seed: u64) -> Result<()> {
+    let (binary, mut out) = (super::rig::release(crate::root(), "awr-server"), io::stdout());
+    let [_, node] =
+        rates(&Server::node(&Database::sqlite()?, true)?, Duration::from_secs(args.seconds))?;
+    let folder = tempfile::tempdir_in(crate::root().join("target"))?;
+    let receipts = folder.path().join("receipts.jsonl");
+    transfer::write_receipts(&receipts, seed, args.receipts)?;
+    writeln!(out, "{} receipts of 5 KB. Node imports {node:.0} a second.\n", args.receipts)?;
+    writeln!(
+        out,
+        "| Database | Push | to Node | Pull | Overview | awr-verify |\n|---|--:|--:|--:|--:|--:|"
+    )?;
+    for database in args.databases() {
+        let database = database?;
+        let transfer::Times { push, pull, overview, verify } =
+            transfer::measure(&Server::ours(&binary, &database)?, &receipts)?;
+        let (name, ratio) = (database.name(), args.receipts as f64 / push / node);
+        writeln!(
+            out,
+            "| {name} | {push:.1} s | {ratio:.2}x | {pull:.1} s | {overview:.2} s | {verify:.2} s |"
+        )?;
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! The servers under test, and their databases.
 
+use std::io::{Read as _, Write as _};
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::{self, Child, Command};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -75,12 +77,28 @@ pub(super) struct Server {
 impl Server {
     /// It runs with its defaults, so it logs every request.
     pub(super) fn ours(binary: &Path, database: &Database) -> Result<Self> {
+        Self::of_workspace(binary, database, "default")
+    }
+
+    /// As [`Self::ours`], with a key to `workspace`.
+    pub(super) fn of_workspace(
+        binary: &Path,
+        database: &Database,
+        workspace: &str,
+    ) -> Result<Self> {
         let command = |args: &[&str]| {
             let mut command = Command::new(binary);
             command.env("AWR_DATABASE_URL", database.location()).args(args);
             command
         };
-        let key = output(command(&["key", "create", "--scope", "gateway:drive"]))?;
+        let key = output(command(&[
+            "key",
+            "create",
+            "--scope",
+            "gateway:drive",
+            "--workspace",
+            workspace,
+        ]))?;
         Self::start(&mut command(&["serve", "--listen", "127.0.0.1:0"]), key.trim())
     }
 
@@ -105,6 +123,30 @@ impl Server {
         )
     }
 
+    /// Sends one request on a connection of its own, and waits for the whole of a 200.
+    pub(super) fn ask(&self, request: &str) -> Result<()> {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.address)?, String::new());
+        stream.write_all(request.replacen("\r\n", "\r\nconnection: close\r\n", 1).as_bytes())?;
+        stream.read_to_string(&mut answer)?;
+        ensure!(answer.starts_with("HTTP/1.1 200"), "got {answer:.500}");
+        Ok(())
+    }
+
+    /// The least time that getting `path` takes in so many `rounds`.
+    pub(super) fn best_time(&self, path: &str, rounds: usize) -> Result<Duration> {
+        let (request, mut best) = (self.request(&format!("GET {path}"), ""), Duration::MAX);
+        for _ in 0..rounds {
+            let started = Instant::now();
+            self.ask(&request)?;
+            best = best.min(started.elapsed());
+        }
+        Ok(best)
+    }
+
+    pub(super) fn peak_memory(&self) -> String {
+        self.peak_megabytes().map_or("unknown".into(), |peak| format!("{peak} MB"))
+    }
+
     fn start(command: &mut Command, key: &str) -> Result<Self> {
         let log = NamedTempFile::new()?;
         let child = command.stderr(log.reopen()?).spawn().context("cannot start a server")?;
@@ -124,7 +166,7 @@ impl Server {
     }
 
     /// The most resident memory so far, where the system is Linux.
-    pub(super) fn peak_megabytes(&self) -> Option<u64> {
+    fn peak_megabytes(&self) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
         Some(peak.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024 / 1_000_000)

@@ -16,13 +16,16 @@ const BATCH: u64 = 100;
 /// How many stored receipts share the rare word of a search.
 const MATCHES: u64 = 10;
 
+/// Every timed import is of a new receipt, whichever workload sends it.
+static IMPORTED: AtomicU64 = AtomicU64::new(0);
+
 pub(super) struct Workload<'a> {
     server: &'a Server,
     /// What is validated and imported.
     typical: Template,
     /// What fills the ledger. It is small, so that a million fit in a few gigabytes.
     filler: Template,
-    imported: AtomicU64,
+    connections: usize,
 }
 
 /// A receipt whose id and summary vary.
@@ -54,7 +57,11 @@ fn scattered(number: u64) -> u64 {
 impl<'a> Workload<'a> {
     pub(super) fn new(server: &'a Server) -> Result<Self> {
         let (typical, filler) = (Template::of("signed.json")?, Template::of("minimal.json")?);
-        Ok(Self { server, typical, filler, imported: AtomicU64::new(0) })
+        Ok(Self { server, typical, filler, connections: CONNECTIONS })
+    }
+
+    pub(super) fn with_connections(self, connections: usize) -> Self {
+        Self { connections, ..self }
     }
 
     fn load<'b>(
@@ -62,7 +69,13 @@ impl<'a> Workload<'a> {
         (status, proof): (u16, &'b str),
         request: &'b (dyn Fn(u64) -> String + Sync),
     ) -> Load<'b> {
-        Load { address: &self.server.address, request, status, proof, connections: CONNECTIONS }
+        Load {
+            address: &self.server.address,
+            request,
+            status,
+            proof,
+            connections: self.connections,
+        }
     }
 
     pub(super) fn validate(&self, time: Duration) -> Result<f64> {
@@ -73,7 +86,7 @@ impl<'a> Workload<'a> {
 
     pub(super) fn import(&self, until: Until) -> Result<Measured> {
         let request = |_| {
-            let receipt = self.typical.receipt('i', self.imported.fetch_add(1, Relaxed));
+            let receipt = self.typical.receipt('i', IMPORTED.fetch_add(1, Relaxed));
             self.server.request(IMPORT, &format!(r#"{{"receipt":{receipt}}}"#))
         };
         self.load((201, r#""idempotent":false"#), &request).run(until)
