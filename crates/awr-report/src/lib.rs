@@ -12,5 +12,6 @@ mod view;
 
 pub use html::{STYLESHEET, standing_badge, status_badge};
 pub use markdown::markdown_text;
+pub use standing::distrust_text;
 pub use summary::{Entry, Summary};
 pub use view::Report;

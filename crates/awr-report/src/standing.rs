@@ -1,5 +1,6 @@
 //! The verdict in words, for the one line that a reader is sure to see.
 
+use awr_model::sig::Distrust;
 use awr_model::{Standing, Validated};
 
 use crate::text::{clipped, name};
@@ -65,9 +66,15 @@ pub(crate) fn distrust(receipt: Validated<'_>) -> Option<String> {
     if receipt.standing() != Standing::Untrusted {
         return None;
     }
+    let refused = receipt.distrusted().into_iter();
+    Some(distrust_text(refused.map(|(signature, reason)| (&*signature.key_id, reason))))
+}
+
+/// The first few keys' ids and the reasons not to trust them, as sentences.
+pub fn distrust_text<'a>(keys: impl IntoIterator<Item = (&'a str, Distrust)>) -> String {
     let mut sentences = Vec::new();
-    for (signature, reason) in receipt.distrusted().into_iter().take(REASONS_SHOWN) {
-        sentences.push(format!("Key {} {reason}.", clipped(&name(&signature.key_id), 24)));
+    for (key_id, reason) in keys.into_iter().take(REASONS_SHOWN) {
+        sentences.push(format!("Key {} {reason}.", clipped(&name(key_id), 24)));
     }
-    Some(sentences.join(" "))
+    sentences.join(" ")
 }

@@ -14,16 +14,13 @@ use crate::state::App;
 pub(crate) const SESSION_COOKIE: &str = "awr_session";
 
 /// A caller with a live API key or session, whose role may read if the method is a safe one, and
-/// else may write. So a new route is closed to lesser roles unless it asks for a [`Reader`] or an
+/// else may write. So a new route is closed to lesser roles unless it asks for an
 /// [`Uploader`].
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) principal: Principal,
     pub(crate) in_browser: bool,
 }
-
-/// A caller who may read, whatever the method.
-pub(crate) struct Reader(pub(crate) Caller);
 
 /// A caller who may import receipts.
 pub(crate) struct Uploader(pub(crate) Caller);
@@ -92,14 +89,6 @@ impl FromRequestParts<App> for Caller {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
         let may = if parts.method.is_safe() { Role::may_read } else { Role::may_write };
         Self::allowed(parts, app, may).await
-    }
-}
-
-impl FromRequestParts<App> for Reader {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        Caller::allowed(parts, app, Role::may_read).await.map(Self)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Which handler answers which request.
 
 use axum::Router;
-use axum::http::StatusCode;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
+use axum::response::Response;
 
 use crate::http::Problem;
 use crate::observe::observe;
@@ -15,11 +17,19 @@ pub(crate) fn router(app: App) -> Router {
         router = router.route(route.path, route.handler);
     }
     router
-        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "not_found", "no such route"))
-        .method_not_allowed_fallback(async || {
-            let message = "this route takes other methods; see the Allow header";
-            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message)
-        })
+        .fallback(no_such_route)
+        .method_not_allowed_fallback(other_method)
         .layer(from_fn_with_state(app.clone(), observe))
         .with_state(app)
+}
+
+async fn no_such_route(State(app): State<App>, uri: Uri, headers: HeaderMap) -> Response {
+    let problem = Problem::new(StatusCode::NOT_FOUND, "not_found", "no such route");
+    pages::refuse(&app, &uri, &headers, problem).await
+}
+
+async fn other_method(State(app): State<App>, uri: Uri, headers: HeaderMap) -> Response {
+    let message = "this route takes other methods; see the Allow header";
+    let problem = Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message);
+    pages::refuse(&app, &uri, &headers, problem).await
 }

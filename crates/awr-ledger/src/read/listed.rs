@@ -1,6 +1,7 @@
 //! What is found on verifying a stored receipt.
 
 use awr_model::receipt::ActorId;
+use awr_model::sig::Distrust;
 use awr_model::{Digest, SignatureReport, Standing, TrustState, Validated, Value};
 use serde::Serialize;
 
@@ -55,6 +56,9 @@ pub struct Signer {
     pub trust: &'static str,
     /// Why the policy does not, such as `revoked`.
     pub distrust: Option<&'static str>,
+    /// The same reason, which displays in words.
+    #[serde(skip)]
+    pub reason: Option<Distrust>,
     /// If it is trusted, the person who answers for the key, as `human:ID`.
     pub owner: Option<String>,
 }
@@ -108,6 +112,7 @@ impl Signer {
             attests: report.attests.map(|attests| attests.as_str()),
             signature: report.cryptographic_state.as_str(),
             trust: report.trust_state.as_str(),
+            reason: report.distrust(),
             distrust: report.distrust().map(|reason| reason.as_str()),
             owner: if is_trusted { trust.owner(&report.key_id) } else { None },
         }

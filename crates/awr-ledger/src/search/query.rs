@@ -170,6 +170,11 @@ impl Query {
         Some(Standing::ALL.into_iter().filter(|it| it.is_failure() == wants_failures).collect())
     }
 
+    /// Whether it has the filter `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.filters.contains_key(name)
+    }
+
     /// Whether superseded revisions match too.
     pub fn has_all_revisions(&self) -> bool {
         self.filters.get("revisions").is_some_and(|it| it.eq_ignore_ascii_case("all"))

@@ -117,20 +117,22 @@ impl Total {
     }
 
     /// Orders two parts of `whole`: the costlier first, and then the one with more receipts.
-    /// Currencies cannot be compared, so each part goes by its largest share of any one of them.
+    /// Currencies cannot be compared, so a cost is measured in average receipts of its currency.
     pub fn costlier_first(one: &Self, other: &Self, whole: &Self) -> Ordering {
-        let by_cost = other.largest_share(whole).total_cmp(&one.largest_share(whole));
+        let by_cost = other.weight_in(whole).total_cmp(&one.weight_in(whole));
         by_cost.then(other.receipts.cmp(&one.receipts))
     }
 
-    fn largest_share(&self, whole: &Self) -> f64 {
-        let mut largest = 0.0_f64;
+    fn weight_in(&self, whole: &Self) -> f64 {
+        let mut weight = 0.0;
         for (currency, sum) in &self.sums {
-            if sum.amount > 0.0 {
-                largest = largest.max(sum.amount / whole.cost_in(currency));
+            if let Some(all) = whole.sums.get(currency)
+                && all.amount > 0.0
+            {
+                weight += sum.amount / all.amount * all.receipts as f64;
             }
         }
-        largest
+        weight
     }
 
     /// The cost in each currency, the most used first. Currencies are never converted or mixed.

@@ -1,23 +1,30 @@
 //! What every page has around it.
 
 use awr_ledger::Workspace;
-use awr_model::jcs::Printable;
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY};
 use axum::response::{IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
-use super::{LIST, SIGN_OUT, STYLES, VALIDATE};
-use crate::http::Problem;
+use super::filter::Filter;
+use super::{LIST, OVERVIEW, SIGN_IN, SIGN_OUT, STYLES, VALIDATE};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub(super) struct Page {
-    html: Markup,
+/// The bar at the top of a page.
+#[derive(Default)]
+pub(super) struct Header<'a> {
+    /// That of whoever is signed in.
+    pub(super) workspace: Option<&'a Workspace>,
+    /// The path of the link to mark as the current one.
+    pub(super) current: &'static str,
+    /// The links to the overview and the list keep it.
+    pub(super) filter: Option<&'a Filter>,
 }
 
+pub(super) struct Page(String);
+
 impl Page {
-    /// `workspace` is that of whoever is signed in.
-    pub(super) fn new(title: &str, workspace: Option<&Workspace>, content: Markup) -> Self {
+    pub(super) fn new(title: &str, header: &Header<'_>, content: Markup) -> Self {
         let html = html! {
             (DOCTYPE)
             html lang="en" {
@@ -28,23 +35,38 @@ impl Page {
                     title { (title) " · Agent Work Receipts" }
                     link rel="stylesheet" href=(STYLES);
                 }
-                body.awr-page {
-                    nav.site {
-                        strong { "Agent Work Receipts" }
-                        a href=(LIST) { "Ledger" }
-                        a href=(VALIDATE) { "Validate" }
-                        @if let Some(workspace) = workspace {
-                            form method="post" action=(SIGN_OUT) {
-                                span { (workspace.name) }
-                                button #sign-out .quiet { "Sign out" }
-                            }
-                        }
-                    }
-                    main { (content) }
-                }
+                body.awr-page { (header.bar()) main { (content) } }
             }
         };
-        Self { html }
+        Self(html.into_string())
+    }
+}
+
+impl Header<'_> {
+    fn bar(&self) -> Markup {
+        html! {
+            nav.top {
+                strong { "Agent Work Receipts" }
+                div.tabs {
+                    (self.link(OVERVIEW, self.filter, "Overview"))
+                    (self.link(LIST, self.filter, "Receipts"))
+                    (self.link(VALIDATE, None, "Validate"))
+                }
+                @if let Some(workspace) = self.workspace {
+                    form.account method="post" action=(SIGN_OUT) {
+                        bdi { (workspace.name) }
+                        button #sign-out .quiet { "Sign out" }
+                    }
+                } @else if self.current != SIGN_IN {
+                    a.account href=(SIGN_IN) { "Sign in" }
+                }
+            }
+        }
+    }
+
+    fn link(&self, path: &str, filter: Option<&Filter>, label: &str) -> Markup {
+        let url = filter.map_or(path.into(), |filter| filter.url(path));
+        html! { a href=(url) aria-current=[(path == self.current).then_some("page")] { (label) } }
     }
 }
 
@@ -56,32 +78,6 @@ impl IntoResponse for Page {
             // Stricter would blank the Origin header of our own forms.
             (REFERRER_POLICY, "same-origin"),
         ];
-        (headers, self.html.into_string()).into_response()
+        (headers, self.0).into_response()
     }
-}
-
-/// A problem, as a page.
-pub(super) struct Failure(Problem);
-
-impl<T: Into<Problem>> From<T> for Failure {
-    fn from(problem: T) -> Self {
-        Self(problem.into())
-    }
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        let title = self.0.status.canonical_reason().unwrap_or_default();
-        let content = html! { section.site { h1 { (title) } (alert(&self.0)) } };
-        self.0.respond(Page::new(title, None, content))
-    }
-}
-
-pub(super) fn alert(problem: &Problem) -> Markup {
-    html! { p.alert role="alert" { (problem.message) } }
-}
-
-/// A producer's text, short, and unable to reorder what is around it.
-pub(super) fn shown(text: &str, characters: usize) -> Markup {
-    html! { bdi { (Printable::new(text).clip(characters).to_string()) } }
 }

@@ -1,15 +1,18 @@
-//! One receipt, with its seal and its revisions.
+//! One receipt, with the checks and decisions on it, its seal and its revisions.
 
-use awr_ledger::{Listed, SealingKey, Stored};
+use awr_ledger::{Listed, Party, SealingKey, Stored, Workspace};
 use awr_report::Report;
+use awr_report::figures::{clock, date};
 use axum::extract::State;
+use axum::response::{IntoResponse as _, Response};
 use maud::{Markup, PreEscaped, html};
 
-use super::LIST;
-use super::layout::{Failure, Page, shown};
-use super::list::custody_cells;
+use super::cells::{self, shown};
+use super::filter::Filter;
+use super::layout::{Header, Page};
 use super::session::Member;
-use crate::http::{Id, Problem};
+use super::{LIST, failure, list};
+use crate::http::{Id, Params, Problem};
 use crate::state::App;
 
 const MAX_REVISIONS: u16 = 50;
@@ -18,74 +21,151 @@ pub(super) async fn page(
     State(app): State<App>,
     Member(workspace): Member,
     id: Result<Id, Problem>,
-) -> Result<Page, Failure> {
-    let stored = app.ledger.receipt(&workspace, &id?.0).await?;
-    let external_id = &stored.listed.summary.external_id;
-    let revisions = app.ledger.revisions(&workspace, &stored, MAX_REVISIONS).await?;
-    let checked = app.ledger.check_seal(&stored).await?;
-    let trust = app.ledger.trust(&workspace).await?;
-    let verification = trust.verifier().verify(stored.receipt.as_bytes());
-    let id = &stored.custody.receipt_id;
-    let content = html! {
-        @if let Some(current) = revisions.first().filter(|current| current.id != *id) {
-            p.site.notice {
-                "This is not the current revision. "
-                a href={ (LIST) "/" (current.id) } { "Open the current one." }
-            }
-        }
-        (PreEscaped(Report::of(&verification).html_fragment()))
-        section #seal .site {
-            h2 { "Seal" }
-            (seal(&stored, checked))
-            p { a href={ "/api/v1" (LIST) "/" (id) } { "The receipt and its seal as JSON" } }
-        }
-        section #revisions .site {
-            h2 { "Revisions of " (shown(external_id, 80)) }
-            (history(id, &revisions))
-        }
+    params: Params,
+) -> Response {
+    let page = match id {
+        Ok(Id(id)) => render(&app, &workspace, &id, &params).await,
+        Err(problem) => Err(problem),
     };
-    let title = if stored.listed.verdict.is_failure() { "Altered receipt" } else { "Receipt" };
-    Ok(Page::new(title, Some(&workspace), content))
+    match page {
+        Ok(page) => page.into_response(),
+        Err(problem) => failure::page(Some(&workspace), problem),
+    }
 }
 
-fn seal(stored: &Stored, checked: Option<(SealingKey, String)>) -> Markup {
-    if stored.seal.is_none() {
-        return html! { p.alert { "Not sealed: its content did not have its declared hash when it arrived." } };
+async fn render(
+    app: &App,
+    workspace: &Workspace,
+    id: &str,
+    params: &Params,
+) -> Result<Page, Problem> {
+    let stored = app.ledger.receipt(workspace, id).await?;
+    let revisions = app.ledger.revisions(workspace, &stored, MAX_REVISIONS).await?;
+    let seal = seal(&stored, app.ledger.check_seal(&stored).await?);
+    let trust = app.ledger.trust(workspace).await?;
+    let (has_policy, view) = (trust.has_policy(), list::view(params));
+
+    let Stored { receipt, listed, .. } = stored;
+    let judgments = judgments(&listed, &view).into_string();
+    let report = app.compute(Party::of(workspace), receipt.len(), move || {
+        let report = Report::of(&trust.verifier().verify(receipt.as_bytes()));
+        drop(receipt);
+        report.html_fragment_with(&judgments)
+    });
+    let report = PreEscaped(report.await?);
+
+    let content = html! {
+        div.awr.site.lead {
+            p { a #back href=(view.url(LIST)) { "← Back to the list" } }
+            @if !listed.as_imported {
+                p.alert role="alert" {
+                    "This is not what was imported: it was edited in the database. "
+                    "The report below is on the bytes that are there now."
+                }
+            }
+            @if let Some(current) = revisions.iter().find(|it| it.current && !listed.current) {
+                p #superseded .notice {
+                    "This is not the current revision, and no total counts it. "
+                    a href=(link(&current.id, &view)) { "Open the current one." }
+                }
+            }
+            @if !has_policy && !listed.signers.is_empty() { (cells::no_policy()) }
+        }
+        (report)
+        section #seal .awr.site {
+            h2 { "In this ledger" }
+            (seal)
+            p { a href={ "/api/v1" (LIST) "/" (listed.id) } download={ (listed.id) ".json" } { "Download the receipt and its seal as JSON" } }
+        }
+        section #revisions .awr.site {
+            h2 { "Revisions of " (shown(&listed.summary.external_id, 80)) }
+            (history(&listed, &revisions, &view))
+        }
+    };
+    let mut title = cells::printable(&listed.summary.intent, 60);
+    if listed.verdict.is_failure() {
+        title = format!("Do not rely on this receipt: {}", listed.verdict);
     }
-    match checked {
-        Some((key, signed_at)) => html! {
+    let filter = Filter::of(params);
+    Ok(Page::new(
+        &title,
+        &Header { workspace: Some(workspace), current: LIST, filter: Some(&filter) },
+        content,
+    ))
+}
+
+fn link(id: &str, view: &Filter) -> String {
+    view.url(&format!("{LIST}/{id}"))
+}
+
+fn judgments(receipt: &Listed, view: &Filter) -> Markup {
+    html! {
+        @if !receipt.judgments.is_empty() {
+            section #judgments .card.site {
+                div.title {
+                    h3 { "Checks and decisions on this work" }
+                    span.tally { "Each is a receipt of its own, from a trusted signer" }
+                }
+                ul.items {
+                    @for judgment in &receipt.judgments {
+                        @let at = judgment.at.unix_millis();
+                        li {
+                            div.status { (cells::judgment(judgment)) }
+                            div.body {
+                                p.name dir="auto" { a href=(link(&judgment.id, view)) { (cells::printable(&judgment.summary, 200)) } }
+                                p.aside { (shown(&judgment.actor, 80)) " · " (date(at)) " " (clock(at)) " UTC" }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// `checked` is the key and time of the seal, if it verifies over the content as it is now.
+fn seal(stored: &Stored, checked: Option<(SealingKey, String)>) -> Markup {
+    html! {
+        @if let Some((key, signed_at)) = checked {
             p {
                 strong { "Sealed." } " This server held this content at " (signed_at) ". "
                 "The seal proves custody only, and endorses none of the producer’s claims."
             }
-            p.hint { "Key " code { (key.id) } @if key.retired { ", since retired" } "." }
-        },
-        None => html! {
+            p.hint { "Key " code { (key.id) } @if key.retired { ", since retired" } }
+        } @else if stored.seal.is_some() {
             p.alert role="alert" { "The seal does not verify: the database has changed since this receipt arrived." }
-        },
+        } @else {
+            p.alert { "Not sealed: its content did not have its declared hash when it arrived." }
+        }
     }
 }
 
-fn history(shown_id: &str, revisions: &[Listed]) -> Markup {
+fn history(shown: &Listed, revisions: &[Listed], view: &Filter) -> Markup {
     html! {
-        div.scroll { table {
-            thead { tr { th { "Revision" } th { "Outcome" } th { "Content" } th { "Imported" } } }
+        table.rows {
+            thead { tr { th { "Revision" } th { "Verdict" } th { "Outcome" } th { "Imported, UTC" } } }
             tbody {
-                @for (index, revision) in revisions.iter().enumerate() {
+                @for revision in revisions {
                     tr.altered[revision.verdict.is_failure()] {
-                        td {
-                            a href={ (LIST) "/" (revision.id) } { code { (revision.id) } }
-                            @if index == 0 { " current" }
-                            @if revision.id == shown_id { " (shown above)" }
+                        td.work {
+                            a href=(link(&revision.id, view)) { code { (revision.id) } }
+                            small {
+                                @if revision.current { "current" } @else { "superseded" }
+                                @if revision.id == shown.id { " · shown above" }
+                            }
                         }
-                        td.claim { (revision.summary.outcome.replace('_', " ")) }
-                        (custody_cells(revision))
+                        td.proof { (cells::proof(revision)) }
+                        td.claim { (cells::status(&revision.summary.outcome)) }
+                        td.when { (cells::time(revision.imported_at)) }
                     }
                 }
             }
-        } }
-        @if revisions.len() == usize::from(MAX_REVISIONS) {
-            p.hint { "Only " (MAX_REVISIONS) " are listed. Search for the id to see all." }
+        }
+        p.hint {
+            "The best-proven revision is current, and among equals the one that was issued last."
+            @if revisions.len() == usize::from(MAX_REVISIONS) {
+                " Only " (MAX_REVISIONS) " are listed. Search for the id and revisions:all to see the rest."
+            }
         }
     }
 }

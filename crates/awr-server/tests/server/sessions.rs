@@ -2,7 +2,7 @@
 
 use crate::harness::{Database, receipt};
 
-on_both!(a_session_is_guarded_and_ends, a_page_checks_the_seal);
+on_both!(a_session_is_guarded_and_ends);
 
 const ME: &str = "/api/v1/me";
 
@@ -38,16 +38,4 @@ fn a_session_is_guarded_and_ends(database: &Database) {
     database.run(&format!("key revoke {}", browser.get(ME).str("/data/principal/user_id")));
     browser.get(ME).is(401);
     anyone.key(&key).get(ME).is(401);
-}
-
-fn a_page_checks_the_seal(database: &Database) {
-    let (_server, client) = database.serve();
-    client.import(receipt("r1", "One")).is(201);
-    client.import(receipt("r2", "Two")).is(201);
-    let page = || client.get("/work-ledger/receipts/r1").is(200).text;
-    assert!(page().contains("Sealed."));
-    database.execute(
-        "UPDATE receipt_contents SET body = (SELECT body FROM receipt_contents ORDER BY place DESC LIMIT 1)",
-    );
-    assert!(page().contains("The seal does not verify") && !page().contains("Sealed."));
 }

@@ -1,0 +1,59 @@
+//! `awr push` and `awr pull` against the real server.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::harness::{Database, Server, fixture, receipt};
+
+on_both!(
+    #[ignore = "needs the awr command beside awr-server, as a build of the workspace leaves it"]
+    what_is_pushed_is_pulled_once
+);
+
+/// The exit code, and all that was printed.
+fn awr(database: &Database, server: &Server, key: &str, args: &str) -> (i32, String) {
+    let program = Path::new(Server::BINARY).with_file_name("awr");
+    let mut command = database.program(program.to_str().unwrap());
+    command.args(args.split(' ')).args(["--server", &format!("http://{}", server.address)]);
+    let output = command.env("AWR_TOKEN", key).output().expect("awr is built");
+    let printed = [output.stdout, output.stderr].concat();
+    (output.status.code().unwrap(), String::from_utf8(printed).unwrap())
+}
+
+fn what_is_pushed_is_pulled_once(database: &Database) {
+    let (server, client) = database.serve();
+    let [upload, read] =
+        ["upload", "read"].map(|role| database.run(&format!("key create --role {role}")));
+    let awr = |key: &str, args| awr(database, &server, key, args);
+
+    // Several batches and pages, and one receipt far over the limit of the hosted import.
+    let mut lines = Vec::new();
+    for (index, size) in [5_000_000].into_iter().chain([50_000; 50]).enumerate() {
+        let mut receipt = receipt(&format!("r{index}"), "Pushed");
+        receipt["extensions"] = json!({"org.example/v1": {"text": "x".repeat(size)}});
+        lines.push(receipt.to_string());
+    }
+    fs::write(database.file("all.jsonl"), lines.join("\n")).unwrap();
+    assert_eq!(awr(&read, "push all.jsonl").0, 64);
+    assert_eq!(awr(&upload, "push all.jsonl"), (0, "Pushed 51 new receipts.\n".into()));
+    assert_eq!(awr(&upload, "pull").0, 64);
+    assert_eq!(
+        awr(&read, "pull -o copy.jsonl"),
+        (0, "Pulled 51 new receipts into copy.jsonl.\n".into())
+    );
+    let copy = fs::read_to_string(database.file("copy.jsonl")).unwrap();
+    assert!(
+        copy.lines().count() == 51 && lines.iter().all(|line| copy.lines().any(|it| it == line))
+    );
+
+    // One that came by another route, in another layout, is the same receipt.
+    client.with("idempotency-key", "own").import(fixture("signed.json")).is(201);
+    fs::write(database.file("signed.json"), fixture("signed.json")).unwrap();
+    let again = awr(&upload, "push all.jsonl signed.json");
+    assert_eq!(again, (0, "Pushed 0 new receipts; the server had 52 already.\n".into()));
+    assert_eq!(awr(&read, "pull -o copy.jsonl").1, "Pulled 1 new receipt into copy.jsonl.\n");
+    assert_eq!(awr(&read, "pull -o copy.jsonl").1, "Pulled 0 new receipts into copy.jsonl.\n");
+    assert_eq!(awr(&database.key("other"), "pull -o copy.jsonl").0, 64);
+}
