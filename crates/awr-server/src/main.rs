@@ -10,6 +10,7 @@ mod observe;
 mod pages;
 mod router;
 mod state;
+mod verify_page;
 
 use std::io::{self, Write as _};
 use std::process::ExitCode;

@@ -5,14 +5,17 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::Response;
+use axum::routing::get;
 
 use crate::http::Problem;
 use crate::observe::observe;
 use crate::state::App;
+use crate::verify_page::{self, VerifyPage};
 use crate::{api, pages};
 
-pub(crate) fn router(app: App) -> Router {
-    let mut router = pages::router();
+pub(crate) fn router(app: App, page: VerifyPage) -> Router {
+    let mut router =
+        pages::router().route(verify_page::ROUTE, get(move || async move { page.answer() }));
     for route in api::routes() {
         router = router.route(route.path, route.handler);
     }

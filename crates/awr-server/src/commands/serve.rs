@@ -15,6 +15,7 @@ use crate::http;
 use crate::log::Log;
 use crate::router::router;
 use crate::state::Shared;
+use crate::verify_page::VerifyPage;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -28,10 +29,14 @@ pub(super) struct Args {
     /// The least severe lines to log: info has one for each request
     #[arg(long, value_name = "LEVEL", env = "AWR_LOG", default_value = "info")]
     log: LevelFilter,
+    /// The file to serve as /verify.html [default: verify.html beside this program, if it is there]
+    #[arg(long, value_name = "FILE", env = "AWR_VERIFY_PAGE")]
+    verify_page: Option<PathBuf>,
 }
 
 /// `new_file` is the database, if it was only just made.
 pub(super) async fn run(ledger: &Ledger, args: Args, new_file: Option<PathBuf>) -> Result<()> {
+    let page = VerifyPage::load(args.verify_page.as_deref())?;
     let listener = TcpListener::bind(&args.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
@@ -44,7 +49,7 @@ pub(super) async fn run(ledger: &Ledger, args: Args, new_file: Option<PathBuf>) 
     tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
     let finishing = tokio::spawn(finish_reindexing(ledger.clone()));
     let timeout = Duration::from_secs(args.client_timeout);
-    http::listen(listener, router(Shared::new(ledger.clone(), timeout)), timeout, stop).await;
+    http::listen(listener, router(Shared::new(ledger.clone(), timeout), page), timeout, stop).await;
     finishing.abort();
     tracing::info!("stopped");
     Ok(())
