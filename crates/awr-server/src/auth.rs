@@ -14,8 +14,7 @@ use crate::state::App;
 pub(crate) const SESSION_COOKIE: &str = "awr_session";
 
 /// A caller with a live API key or session, whose role may read if the method is a safe one, and
-/// else may write. So a new route is closed to lesser roles unless it asks for an
-/// [`Uploader`].
+/// else may write. So a new route is closed to lesser roles unless it asks for an [`Uploader`].
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) principal: Principal,

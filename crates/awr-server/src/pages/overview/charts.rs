@@ -78,7 +78,7 @@ pub(super) fn outcomes(timeline: &Timeline, filter: &Filter) -> Markup {
     for outcome in OutcomeStatus::ALL {
         let mut values = Vec::new();
         for (_, period) in timeline.columns() {
-            let receipts = period.and_then(|period| period.outcomes.get(&outcome));
+            let receipts = period.and_then(|period| period.outcomes.get(outcome));
             values.push(receipts.map_or(0.0, |receipts| *receipts as f64));
         }
         let (name, filter) =

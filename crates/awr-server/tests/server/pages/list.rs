@@ -145,5 +145,5 @@ fn the_download_has_every_match_as_text(database: &Database) {
         rows[1]
     );
     assert_has(&client.get(rows[301].rsplit(',').next().unwrap()).text, &["Task r0."]);
-    assert!(!server.client().get(&url).is(401).text.contains("fixer"));
+    assert!(!server.client().get(&url).is(401).text.contains("Task r"));
 }
