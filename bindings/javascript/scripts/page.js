@@ -15,6 +15,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 /** @returns {Promise<string>} */
 async function bundle() {
   const { outputFiles } = await build({
+    absWorkingDir: process.cwd(),
     entryPoints: ["page/main.ts"],
     bundle: true,
     write: false,
