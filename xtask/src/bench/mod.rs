@@ -1,6 +1,7 @@
 //! Benchmarks: whole processes from a plain release build, on fresh inputs, as ratios from one run.
 
 mod bindings;
+mod change;
 mod chart;
 mod commands;
 mod corpus;
@@ -27,6 +28,8 @@ enum Part {
     Shapes,
     /// Every command, at a usual size and at ten times that
     Commands,
+    /// Gating a change in a large repository
+    Change,
     /// An agent's hooks, beside a Node hook and `git status`
     Hooks,
     /// The Python and npm packages of `cargo xtask dist`, beside their baselines
@@ -84,6 +87,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Bindings) {
         writeln!(out, "{}", bindings::table(&rig()?, args.rounds)?)?;
+    }
+    if wanted(Part::Change) {
+        writeln!(out, "{}", change::table(&rig()?)?)?;
     }
     if wanted(Part::Hooks) {
         writeln!(out, "{}", hooks::table(&rig()?)?)?;
