@@ -4,9 +4,10 @@
 use std::sync::LazyLock;
 
 use awr_model::digest::{Encoding, Signatures, attach, content_hash};
+use awr_model::schema::Scope;
 use awr_model::sig::{Header, sign};
 use awr_model::{
-    ContentState, CryptoState, Document, IntegrityReport, Scope, SigningKey, Validation, Verifier,
+    ContentState, CryptoState, Document, IntegrityReport, SigningKey, Validation, Verifier,
 };
 
 static KEY: LazyLock<SigningKey> = LazyLock::new(|| SigningKey::from_seed(&[7; 32]));

@@ -2,7 +2,8 @@
 
 use awr_model::edit::Edit;
 use awr_model::receipt::{Actor, ActorId, ActorType};
-use awr_model::{Builder, Document, Scope, Validation, Value, Verifier};
+use awr_model::schema::Scope;
+use awr_model::{Builder, Document, Validation, Value, Verifier};
 
 use crate::error::{Error, Result};
 use crate::json;

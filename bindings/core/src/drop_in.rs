@@ -3,10 +3,11 @@
 use awr_model::digest::{ContentCheck, Declared, Encoding, Trace};
 use awr_model::jcs::{ErrorKind, Limits};
 use awr_model::schema::LIMITS;
+use awr_model::schema::Scope;
 use awr_model::sig::{self, Checker, MAX_SIGNATURES};
 use awr_model::{
-    ClaimLevel, CryptoState, Digest, Document, IssueList, KeySet, PublicKey, Scope, TextError,
-    Validation, Value, Verifier,
+    ClaimLevel, CryptoState, Digest, Document, IssueList, KeySet, PublicKey, TextError, Validation,
+    Value, Verifier,
 };
 use serde_json::json;
 

@@ -2,7 +2,8 @@
 
 use awr_model::archive::{Place, is_compressed};
 use awr_model::jcs::{ErrorKind, Kind, Syntax};
-use awr_model::{Scope, TextError, Validation, Verification};
+use awr_model::schema::Scope;
+use awr_model::{TextError, Validation, Verification};
 use awr_report::{Entry, Report, Summary};
 
 use crate::archive::Archive;

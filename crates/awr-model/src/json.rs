@@ -3,7 +3,8 @@
 use awr_digest::{ContentCheck, Declared};
 use serde::{Serialize, Serializer};
 
-use crate::{Digest, Integrity, Issue, Issues, SignatureReport, Validation};
+use crate::sig::Integrity;
+use crate::{Digest, Issue, Issues, SignatureReport, Validation};
 
 /// An [`Integrity`] in the form of the integrity report's schema.
 #[derive(Debug, Serialize)]

@@ -20,10 +20,10 @@ mod verifier;
 pub use answer::Answer;
 pub use awr_digest::{self as digest, ContentState, Digest};
 pub use awr_jcs::{self as jcs, Document, Value};
-pub use awr_schema::{self as schema, Issue, Issues, Scope, Timestamp, Version};
+pub use awr_schema::{self as schema, Issue, Issues, Timestamp, Version};
 pub use awr_semantic::{ClaimLevel, REVIEW_EXTENSION};
 pub use awr_sig::{
-    self as sig, CryptoState, Integrity, KeySet, PublicKey, SignatureReport, SigningKey, TrustState,
+    self as sig, CryptoState, KeySet, PublicKey, SignatureReport, SigningKey, TrustState,
 };
 pub use build::{BuildError, Builder, Evaluation, Finished, Verdict};
 pub use exit::ExitCode;

@@ -2,7 +2,8 @@
 
 use awr_jcs::{Document, Value};
 
-use crate::{ClaimLevel, Integrity, Issues, Standing, TextError, Validated, Version};
+use crate::sig::Integrity;
+use crate::{ClaimLevel, Issues, Standing, TextError, Validated, Version};
 
 /// What a [`Verifier`](crate::Verifier) found. Validity, content, signatures and trust are
 /// separate answers: a valid receipt may be altered, and an altered one validly signed.

@@ -2,7 +2,8 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 use awr_model::receipt::ActorId;
-use awr_model::{Issues, Scope, Validation, Verifier};
+use awr_model::schema::Scope;
+use awr_model::{Issues, Validation, Verifier};
 use serde_json::{Value, json};
 
 fn minimal() -> Value {

@@ -3,8 +3,9 @@
 
 mod support;
 
+use awr_model::schema::Scope;
 use awr_model::sig::Header;
-use awr_model::{Document, Scope, Verifier};
+use awr_model::{Document, Verifier};
 use awr_report::Report;
 use serde_json::{Value, json};
 use support::*;

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use anyhow::Result;
+use awr_model::schema::Scope;
 use awr_model::schema::{self, is_uri_reference};
-use awr_model::{Document, REVIEW_EXTENSION, Scope, Timestamp};
+use awr_model::{Document, REVIEW_EXTENSION, Timestamp};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use awr_model::{Scope, TextError, Validation, Verification, Verifier};
+use awr_model::schema::Scope;
+use awr_model::{TextError, Validation, Verification, Verifier};
 use awr_report::{Entry, Report, Summary};
 
 use crate::exit::{Exit, Failure};

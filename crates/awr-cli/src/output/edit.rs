@@ -4,8 +4,10 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use awr_model::edit::{Edit, EditError, Edited};
+use awr_model::schema::Scope;
 use awr_model::schema::shown;
-use awr_model::{ContentState, Document, Integrity, Scope, Value, Verifier, Version};
+use awr_model::sig::Integrity;
+use awr_model::{ContentState, Document, Value, Verifier, Version};
 
 use crate::exit::{Exit, Failure};
 use crate::faults;

@@ -135,7 +135,10 @@ fn tls() -> Result<TlsConfig, Failure> {
         .help("install your system's ca-certificates, or name a PEM file in SSL_CERT_FILE"));
     }
     let roots = found.certs.iter().map(|der| Certificate::from_der(der).to_owned());
-    #[expect(deprecated, reason = "the server's TLS is on ring too, and AWS-LC would add a large C build")]
+    #[expect(
+        deprecated,
+        reason = "the server's TLS is on ring too, and AWS-LC would add a large C build"
+    )]
     let provider = rustls::crypto::ring::default_provider();
     Ok(TlsConfig::builder()
         .root_certs(RootCerts::from(roots))

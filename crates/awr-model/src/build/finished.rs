@@ -5,9 +5,8 @@ use std::fmt;
 use awr_digest::{Encoding, Signatures};
 use awr_sig::{Header, Signer};
 
-use crate::{
-    ContentState, Digest, Document, Issues, Receipt, Scope, TextError, Validation, Verifier,
-};
+use crate::schema::Scope;
+use crate::{ContentState, Digest, Document, Issues, Receipt, TextError, Validation, Verifier};
 
 /// The text of a valid receipt whose content hash holds: indented JSON, with a final line end.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use awr_model::receipt::{ExpectedOutcome, Json, Receipt, Verification};
-use awr_model::{ClaimLevel, Claims, Scope, Value, schema};
+use awr_model::schema::Scope;
+use awr_model::{ClaimLevel, Claims, Value, schema};
 
 use super::names::{Citations, actor, by_and_when, confidence, each, reference, tally};
 use crate::figures::{moment, number, quantity};

@@ -2,9 +2,10 @@
 
 use awr_model::jcs::Position;
 use awr_model::receipt::ActorId;
+use awr_model::sig::Integrity;
 use awr_model::{
-    ContentState, CryptoState, Document, Integrity, Issues, SignatureReport, Standing, TrustState,
-    Validated, Validation, Value, Verification,
+    ContentState, CryptoState, Document, Issues, SignatureReport, Standing, TrustState, Validated,
+    Validation, Value, Verification,
 };
 
 use crate::figures::{counted, moment};

@@ -2,7 +2,8 @@
 
 use awr_ledger::{Party, Workspace};
 use awr_model::jcs::Position;
-use awr_model::{Scope, Validation, Verification};
+use awr_model::schema::Scope;
+use awr_model::{Validation, Verification};
 use awr_report::Report;
 use axum::body::Body;
 use axum::extract::State;

@@ -9,8 +9,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use awr_model::schema::Scope;
 use awr_model::spans::{Collector, Traces};
-use awr_model::{Answer, KeySet, Scope, Verification, Verifier};
+use awr_model::{Answer, KeySet, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
 use crate::inputs::Inputs;

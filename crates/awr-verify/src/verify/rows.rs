@@ -4,11 +4,11 @@ use std::fmt;
 
 use anstyle::Style;
 use awr_model::schema::shown;
+use awr_model::sig::Integrity;
 use awr_model::sig::{Attests, ContentCheck};
 use awr_model::spans::{TraceCheck, TraceState};
 use awr_model::{
-    Answer, Claims, ContentState, CryptoState, Integrity, Issues, SignatureReport, TrustState,
-    Validation,
+    Answer, Claims, ContentState, CryptoState, Issues, SignatureReport, TrustState, Validation,
 };
 use indicatif::HumanCount;
 

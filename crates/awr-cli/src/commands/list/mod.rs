@@ -12,7 +12,8 @@ use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use awr_model::{Scope, Verifier};
+use awr_model::Verifier;
+use awr_model::schema::Scope;
 use awr_policy::Policy;
 use awr_report::totals;
 
