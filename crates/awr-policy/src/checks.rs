@@ -84,6 +84,14 @@ impl Check {
         Err(closest)
     }
 
+    /// Whether `run` is of this command on the subject's tree, and the command failed.
+    pub(crate) fn failed_in(&self, run: &CheckRun, subject: &Subject<'_>) -> bool {
+        run.arguments == Some(marks::arguments(&self.command))
+            && run.tree == subject.tree
+            && !run.in_subfolder
+            && matches!(run.unmet, Some((Rule::Outcome | Rule::Verification, _)))
+    }
+
     fn shortfall<'a>(
         &self,
         arguments: Digest,

@@ -13,7 +13,7 @@ mod tree;
 mod week;
 
 use serde_json::Value;
-use support::{AWR, Ran, Sandbox};
+use support::Sandbox;
 
 impl Sandbox {
     /// A receipt that passes `awr-verify`.

@@ -188,3 +188,43 @@ fn a_base_that_cannot_be_used_is_named() {
     gate("git clone -q --depth 1 --no-single-branch \"file://$S/repo\" thin; cd thin; awr gate --base origin/main")
         .says("shallow");
 }
+
+#[test]
+fn a_claim_does_not_switch_off_the_level_or_the_files() {
+    let team = Team::new();
+    team.does(r#"sed -i 's/^\[require\]/&\nfiles = "match"\nunrecorded = "allow"/' .awr/policy.toml; save"#);
+    team.fails("branch work; echo a > a", "FAIL files: no trusted receipt records any work");
+    team.fails("step 'echo b > b'", "FAIL files");
+    team.fails("awr claim --base main", "FAIL files");
+}
+
+#[test]
+fn a_word_on_another_change_does_not_take_back_a_rejection() {
+    let team = Team::new();
+    let rejected = "human:reviewer rejected this change";
+    team.fails("branch work; step 'echo a > a'; as reviewer; awr reject --base main --reason No; as author", rejected);
+    team.fails("touch stray; as reviewer; awr approve --base main; as author; rm stray", rejected);
+}
+
+#[test]
+fn reverting_a_receipt_takes_back_neither_its_cost_nor_its_lack_of_authority() {
+    let team = Team::new();
+    team.passes("branch work; step 'echo a > a'");
+    let script = "awr run -q --cost USD:900 --authority delegated:expired -- true; save
+        git revert --no-edit HEAD";
+    team.fails(script, "901 USD, over 5").says("its authority is expired");
+}
+
+#[test]
+fn a_check_that_fails_later_on_the_same_tree_ends_its_pass() {
+    let team = Team::new();
+    team.does(
+        r#"awr keygen --out "$S/ci.pem" > /dev/null; awr policy add "$S/ci.pem" --speaks-for service:ci
+        printf '[[require.check]]\ncommand = ["test", "-e", "%s"]\nby = ["service:ci"]\n' "$S/up" >> .awr/policy.toml
+        save; branch work; step 'touch new'"#,
+    );
+    let check = r#"awr check --key "$S/ci.pem" --actor service:ci -- test -e "$S/up" || true"#;
+    team.passes(&format!("touch $S/up; {check}"));
+    team.fails(&format!("rm $S/up; {check}"), "the outcome is failed");
+    team.passes(&format!("touch $S/up; {check}"));
+}

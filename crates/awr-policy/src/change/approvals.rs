@@ -29,7 +29,12 @@ pub(super) fn words(
     for facts in in_order {
         // What an agent's key signs in a person's name must not displace that person's own word.
         let is_own_word = is_a_persons_word(facts, policy);
-        latest.insert((facts.actor(), is_own_word), facts);
+        let speaker = (facts.actor(), is_own_word);
+        let rejects_this = |it: &&Facts| it.kind == Kind::Rejection && it.change == Some(digest);
+        // Only a word on this very change takes back its rejection.
+        if facts.change == Some(digest) || !latest.get(&speaker).is_some_and(rejects_this) {
+            latest.insert(speaker, facts);
+        }
     }
 
     let mut authors: Vec<&ActorId> = Vec::new();

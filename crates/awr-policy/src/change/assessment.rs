@@ -41,7 +41,8 @@ pub(super) struct Facts {
     pub(super) unmet: Unmet,
     /// Those that it fails if no later step mends it.
     pub(super) unmet_if_last: Unmet,
-    pub(super) is_denied: bool,
+    /// Those that it fails if it is the one that must show the level and the files of the change.
+    pub(super) unmet_as_result: Unmet,
     /// Whom it names as having delegated it, and the owners of its keys.
     pub(super) delegators: Vec<ActorId>,
     pub(super) model: Option<String>,
@@ -111,7 +112,7 @@ impl Facts {
             is_trusted: false,
             unmet: Unmet::default(),
             unmet_if_last: Unmet::default(),
-            is_denied: text(root, "/authority/status") == Some("denied"),
+            unmet_as_result: Unmet::default(),
             delegators: delegators(root, &keys, signers),
             model: model.map(|name| name.to_string()),
             completed_at: text(root, "/timestamps/completed_at").and_then(Timestamp::parse),
@@ -168,17 +169,16 @@ impl Facts {
         if let Some(allowed) = &require.actions {
             self.unmet.note(Rule::Actions, rules::actions(root, allowed));
         }
-        if self.kind != Kind::Step {
-            return;
+        if self.kind == Kind::Step {
+            self.unmet_if_last.note(Rule::Outcome, rules::outcome(root, &require.outcome));
+            self.unmet_if_last.note(Rule::Verification, rules::verification(root));
         }
-        let if_last = &mut self.unmet_if_last;
-        if_last.note(Rule::Outcome, rules::outcome(root, &require.outcome));
-        if_last.note(Rule::Verification, rules::verification(root));
+        let as_result = &mut self.unmet_as_result;
         if let Some(level) = require.claim_level {
-            if_last.note(Rule::ClaimLevel, rules::claim_level(receipt, level.0, &policy.signers));
+            as_result.note(Rule::ClaimLevel, rules::claim_level(receipt, level.0, &policy.signers));
         }
         if require.files.is_some() {
-            if_last.note(Rule::Files, rules::files(root, workspace));
+            as_result.note(Rule::Files, rules::files(root, workspace));
         }
     }
 

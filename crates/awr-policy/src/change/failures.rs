@@ -21,6 +21,7 @@ pub(super) enum Cure {
     TrustSigner,
     UndoStep,
     FurtherStep,
+    ShowResult,
     /// The withheld receipt has this id.
     RestoreStep(String),
     SpendLess,
@@ -108,7 +109,7 @@ impl Cure {
             }
             Self::RemoveReceipt => ("Remove it".into(), remove),
             Self::TrustSigner => (
-                format!("Have its signer added to the policy on {base}, or remove it and claim its paths"),
+                format!("Unless its key is revoked, have that added to the policy on {base}. Or remove it and the later receipts, and claim their paths"),
                 remove,
             ),
             Self::UndoStep => (
@@ -119,6 +120,10 @@ impl Cure {
                 "Mend the work in a further step, or by hand and then claim it".into(),
                 "awr run -- COMMAND".into(),
             ),
+            Self::ShowResult => (
+                format!("End the change with a step whose receipt meets this rule of the policy on {base}"),
+                format!("git show {}", argument(&format!("{}:{POLICY_PATH}", branch.base))),
+            ),
             Self::RestoreStep(id) => (
                 "Commit the missing receipt; if it is lost, remove the later ones and claim their paths. To find it".into(),
                 format!("git log --all --reflog -- {}", argument(&format!(".awr/receipts/{id}.json"))),
@@ -127,7 +132,7 @@ impl Cure {
                 (format!("Have max_cost raised in the policy on {base}, or split the change"), rebase)
             }
             Self::StateCost => (
-                "End the agent's session, which states its cost; or record the step again in its place"
+                "End the agent's session, which states its cost; or remove the receipt, undo its edits and record the step again"
                     .into(),
                 "awr run --cost USD:AMOUNT -- COMMAND".into(),
             ),

@@ -71,7 +71,7 @@ impl<'a> Gate<'a> {
     /// Decides on the change.
     ///
     /// `dropped` are receipts that a commit of the branch held, and that are gone now. They explain
-    /// nothing, but deleting a file does not take back a rejection or a denied step.
+    /// nothing, but deleting a file does not take back a rejection, a cost or a denied step.
     pub fn decide(&self, receipts: &[Assessment], dropped: &[Assessment]) -> Decision {
         let mut failures = Failures::new(self.branch);
         self.check_earlier_receipts(&mut failures);
@@ -80,9 +80,11 @@ impl<'a> Gate<'a> {
         steps::check_dropped(&dropped, &mut failures);
         steps::check_none_withheld(receipts, self.branch, &mut failures);
         steps::check_last(&trusted.work, &mut failures);
+        steps::check_result(&trusted.work, &self.policy.require, &mut failures);
 
         let digest = changes::digest(&self.branch.changes);
-        let cost = cost::sum(&trusted.all, &self.policy.require, &mut failures);
+        let paid = [trusted.all.clone(), self.dropped_costs(&trusted, &dropped)].concat();
+        let cost = cost::sum(&paid, &self.policy.require, &mut failures);
         let checks = self.check_checks(&trusted, &mut failures);
         let words = approvals::words(self.policy, digest, &trusted, &dropped);
         approvals::check(self.policy, self.branch, &words, &mut failures);
@@ -145,16 +147,37 @@ impl<'a> Gate<'a> {
         Trusted { work: all.iter().copied().filter(|facts| facts.is_work()).collect(), all }
     }
 
+    /// The dropped receipts whose cost no other receipt states.
+    fn dropped_costs<'r>(&self, trusted: &Trusted<'_>, dropped: &[&'r Facts]) -> Vec<&'r Facts> {
+        let present: HashSet<&WorkId> = trusted.all.iter().map(|it| &it.revision.work).collect();
+        let mut latest = Latest::new();
+        for facts in dropped {
+            let work = &facts.revision.work;
+            if facts.cost.is_some()
+                && !present.contains(work)
+                && !self.branch.earlier.contains(work)
+            {
+                latest.add(facts.revision.clone(), *facts);
+            }
+        }
+        latest.into_counted()
+    }
+
     fn check_checks(&self, trusted: &Trusted<'_>, failures: &mut Failures<'_>) -> Vec<CheckResult> {
         let require = &self.policy.require;
         let mut authors: Vec<ActorId> = trusted.work.iter().map(|it| it.actor().clone()).collect();
         authors.sort();
         authors.dedup();
         let subject = Subject { tree: self.workspace.tree(), authors: &authors };
+        let mut in_order = trusted.all.clone();
+        in_order.sort_by_key(|facts| facts.completed_at);
+        let runs: Vec<_> = in_order.iter().filter_map(|facts| facts.run.as_ref()).collect();
         let mut results = Vec::new();
         for check in &require.check {
-            let runs = trusted.all.iter().filter_map(|facts| facts.run.as_ref());
-            let found = check.find(&subject, runs, &self.policy.signers);
+            // A pass counts only if the command has not failed on this tree since.
+            let failed = runs.iter().rposition(|run| check.failed_in(run, &subject));
+            let since = runs[failed.unwrap_or(0)..].iter().copied();
+            let found = check.find(&subject, since, &self.policy.signers);
             if let Err(shortfall) = found {
                 let why = match shortfall {
                     Shortfall::NoChecker => format!("{check}: nobody trusted has run it"),

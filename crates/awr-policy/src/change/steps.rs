@@ -8,6 +8,8 @@ use awr_model::schema::shown;
 use super::assessment::Facts;
 use super::failures::{Cure, Failures};
 use super::{Assessment, Branch};
+use crate::requirements::Requirements;
+use crate::rules::Rule;
 
 /// Each step names the one before it, so taking one out of the middle shows, even if it changed
 /// no file.
@@ -32,28 +34,54 @@ pub(super) fn check_none_withheld(
     }
 }
 
+/// What was done without leave stays done when a later commit deletes its receipt.
 pub(super) fn check_dropped(dropped: &[&Facts], failures: &mut Failures<'_>) {
     for facts in dropped {
-        if facts.is_denied {
-            let why = "its authority is denied; a later commit only deletes the receipt";
-            failures.add("authority", why, [facts.name.clone()], Cure::UndoStep);
+        for rule in [Rule::Authority, Rule::Actions] {
+            if let Some(why) = facts.unmet.reason(rule) {
+                let why = format!("{why}; a later commit only deletes the receipt");
+                failures.add(rule.name(), &why, [facts.name.clone()], Cure::UndoStep);
+            }
         }
     }
 }
 
-/// Holds the last step to the rules on how work ends. An earlier failure is mended by then.
+/// Holds the last step or claim to the rules on how work ends. An earlier failure is mended by then.
 pub(super) fn check_last(work: &[&Facts], failures: &mut Failures<'_>) {
-    let steps = || work.iter().filter(|facts| facts.kind != Kind::Continuation);
-    // Clocks differ between machines, so a step that another follows is never the last.
-    let followed: HashSet<&str> =
-        steps().flat_map(|facts| &facts.predecessors).map(String::as_str).collect();
-    // Of two that end together, the one with more faults counts.
-    let last = steps().max_by_key(|facts| {
-        (!followed.contains(facts.id()), facts.completed_at, facts.unmet_if_last.0.len())
-    });
-    let Some(last) = last else { return };
+    let Some(last) = last_of(work, &[Kind::Step, Kind::Claim]) else { return };
     for (rule, why) in &last.unmet_if_last.0 {
         let why = format!("in the last step, {why}");
         failures.add(rule.name(), &why, [last.name.clone()], Cure::FurtherStep);
     }
+}
+
+/// Holds the last step to `claim_level` and `files`. A claim mends neither: it shows them only
+/// where there is no step.
+pub(super) fn check_result(work: &[&Facts], require: &Requirements, failures: &mut Failures<'_>) {
+    let Some(last) = last_of(work, &[Kind::Step]).or_else(|| last_of(work, &[Kind::Claim])) else {
+        let why = "no trusted receipt records any work";
+        if require.claim_level.is_some() {
+            failures.add(Rule::ClaimLevel.name(), why, [], Cure::ShowResult);
+        }
+        if require.files.is_some() {
+            failures.add(Rule::Files.name(), why, [], Cure::ShowResult);
+        }
+        return;
+    };
+    for (rule, why) in &last.unmet_as_result.0 {
+        let why = format!("in the last step, {why}");
+        failures.add(rule.name(), &why, [last.name.clone()], Cure::ShowResult);
+    }
+}
+
+fn last_of<'a>(work: &[&'a Facts], kinds: &[Kind]) -> Option<&'a Facts> {
+    let candidates = || work.iter().copied().filter(|facts| kinds.contains(&facts.kind));
+    // Clocks differ between machines, so a step that another follows is never the last.
+    let followed: HashSet<&str> =
+        candidates().flat_map(|facts| &facts.predecessors).map(String::as_str).collect();
+    // Of two that end together, the one with more faults counts.
+    candidates().max_by_key(|facts| {
+        let faults = facts.unmet_if_last.0.len() + facts.unmet_as_result.0.len();
+        (!followed.contains(facts.id()), facts.completed_at, faults)
+    })
 }
