@@ -18,7 +18,7 @@ fn no_output_replaces_an_input_or_unsigns_a_file() {
         ("report signed.json --keys keys/test.jwks.json -o keys/test.jwks.json", "an input"),
         ("canon minimal.json -o minimal.json", "an input"),
         ("hash minimal.json -o signed.json", "a signed receipt"),
-        ("report minimal.json -o signed.json", "a signed receipt"),
+        ("report minimal.json -o signed.json", "names a .json file"),
     ] {
         sandbox.awr(&line.split(' ').collect::<Vec<_>>()).exits(64).says(why);
     }
