@@ -61,7 +61,7 @@ fn checked_work_passes_and_each_tampering_fails() {
     let lines: Vec<_> = passed.lines().filter(|line| !line.starts_with("tree ")).collect();
     insta::assert_snapshot!(lines.join("\n"));
 
-    after("edit s/1.25/0.25/ $work").exits(2).says("does not match its declared hash");
+    after("edit 's/: 1[.]25/: 0.25/' $work").exits(2).says("does not match its declared hash");
     after("echo evil > fix.txt").exits(3).says("not counted: it was made on another tree");
     after("echo evil > build/out.txt").exits(3).says("\"build/out.txt\" does not match its digest");
     after("touch new; git add .; git commit -qm More").exits(3).says("no work receipt was made on");
@@ -88,7 +88,9 @@ revoked = true/' ../policy.toml"#;
     after(&format!("{strip}; {seal}")).exits(3).says("attests \"ingested\"");
 
     // Beside work that passes.
-    after("sed s/1.25/0.25/ $work > .awr/receipts/b.json").exits(2).says("a receipt was altered");
+    after("sed 's/: 1[.]25/: 0.25/' $work > .awr/receipts/b.json")
+        .exits(2)
+        .says("a receipt was altered");
     after("echo '{' > .awr/receipts/b.json").exits(1).says("b.json: INVALID");
 }
 
