@@ -15,15 +15,27 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("awr-schema", &["awr-jcs"]),
     ("awr-semantic", &["awr-jcs", "awr-schema"]),
     ("awr-model", &["awr-jcs", "awr-digest", "awr-sig", "awr-schema", "awr-semantic"]),
-    ("awr-policy", &["awr-model"]),
+    ("awr-log", &["awr-model"]),
+    ("awr-policy", &["awr-model", "awr-log"]),
     ("awr-record", &["awr-model"]),
     ("awr-report", &["awr-model"]),
     ("awr-tree", &["awr-model"]),
-    ("awr-ledger", &["awr-model", "awr-policy"]),
+    ("awr-ledger", &["awr-model", "awr-log", "awr-policy"]),
     // It names awr-sig only to turn on a feature.
-    ("awr-verify", &["awr-model", "awr-policy", "awr-sig"]),
-    ("awr-cli", &["awr-model", "awr-policy", "awr-record", "awr-report", "awr-tree", "awr-verify"]),
-    ("awr-server", &["awr-model", "awr-report", "awr-ledger"]),
+    ("awr-verify", &["awr-model", "awr-log", "awr-policy", "awr-sig"]),
+    (
+        "awr-cli",
+        &[
+            "awr-model",
+            "awr-log",
+            "awr-policy",
+            "awr-record",
+            "awr-report",
+            "awr-tree",
+            "awr-verify",
+        ],
+    ),
+    ("awr-server", &["awr-model", "awr-log", "awr-report", "awr-ledger"]),
 ];
 
 const MOST_UNDER_JCS: usize = 3;

@@ -4,7 +4,8 @@ mod attach;
 mod content;
 mod digest;
 mod error;
-mod merkle;
+pub mod merkle;
+mod span_proof;
 mod trace;
 pub mod tree;
 
@@ -12,5 +13,5 @@ pub use attach::{Signatures, attach};
 pub use content::{ContentCheck, ContentState, Declared, content_hash};
 pub use digest::{Digest, Encoding};
 pub use error::Error;
-pub use merkle::Proof;
+pub use span_proof::Proof;
 pub use trace::{Commitment, Trace, Tree};

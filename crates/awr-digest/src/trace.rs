@@ -2,7 +2,8 @@
 
 use awr_jcs::Value;
 
-use crate::merkle::{leaf, root};
+use crate::merkle::root;
+use crate::span_proof::leaf;
 use crate::{Digest, Encoding, Error, Proof};
 
 /// The spans of one trace so far, at 32 bytes each. Their order does not matter; repeats count.
@@ -83,7 +84,7 @@ impl Tree {
     pub fn prove(&self, span: Value<'_>) -> Result<Option<Proof>, Error> {
         Error::unless_exact(span)?;
         let index = self.leaves.binary_search(&leaf(span)?).ok();
-        Ok(index.map(|index| Proof::of(&self.leaves, index)))
+        Ok(index.and_then(|index| Proof::of(&self.leaves, index)))
     }
 
     /// What a receipt states about these spans.

@@ -53,6 +53,11 @@ impl SigningKey {
     pub fn public_key(&self) -> PublicKey {
         PublicKey::new(self.0.verifying_key())
     }
+
+    /// The RFC 8032 signature of `message`. Unlike another [`Signer`], a key in memory cannot fail.
+    pub fn sign_bytes(&self, message: &[u8]) -> [u8; 64] {
+        ed25519_dalek::Signer::sign(&self.0, message).to_bytes()
+    }
 }
 
 impl Signer for SigningKey {
@@ -61,7 +66,7 @@ impl Signer for SigningKey {
     }
 
     fn sign(&self, message: &[u8]) -> Result<[u8; 64], HookError> {
-        Ok(ed25519_dalek::Signer::sign(&self.0, message).to_bytes())
+        Ok(self.sign_bytes(message))
     }
 }
 
