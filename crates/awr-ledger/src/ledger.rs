@@ -7,7 +7,8 @@ use std::sync::Arc;
 use tempfile::NamedTempFile;
 
 use crate::db::{Database, Sql, sql};
-use crate::import::Queue;
+use crate::import::{Queue, Writer};
+use crate::sealing::Sealers;
 use crate::trust::Policies;
 use crate::{Error, Lanes, Location, Missing, Trust};
 
@@ -20,6 +21,7 @@ pub struct Ledger {
     pub(crate) database: Database,
     pub(crate) queue: Queue,
     pub(crate) policies: Policies,
+    pub(crate) sealers: Sealers,
     pub(crate) no_policy: Arc<Trust>,
     lanes: Lanes,
 }
@@ -45,9 +47,14 @@ impl Ledger {
         progress: impl FnMut(usize),
     ) -> Result<Self, Error> {
         let (database, policies) = (Database::open(location, missing).await?, Policies::default());
-        let queue = Queue::start(database.clone(), policies.clone());
+        let sealers = Sealers::default();
+        let queue = Queue::start(Writer {
+            database: database.clone(),
+            policies: policies.clone(),
+            sealers: sealers.clone(),
+        });
         let no_policy = Arc::new(Trust::none());
-        let ledger = Self { database, queue, policies, no_policy, lanes: Lanes::new() };
+        let ledger = Self { database, queue, policies, sealers, no_policy, lanes: Lanes::new() };
         ledger.finish_upgrade(progress).await?;
         ledger.ensure_sealing_key().await?;
         Ok(ledger)

@@ -22,7 +22,7 @@ mod workspace;
 pub use access::{ApiKey, Grant, Principal, Role, SESSION_LIFETIME, Scope};
 pub use db::{Location, Missing};
 pub use error::{Cause, Error};
-pub use import::{Custody, Entry, IdempotencyKey, Imported};
+pub use import::{Custody, Entry, IdempotencyKey, Imported, Intake};
 pub use lanes::{Lanes, Party};
 pub use ledger::Ledger;
 pub use read::{Archived, Excerpt, Judgment, Listed, Signer, Stored};

@@ -1,10 +1,13 @@
 //! The keys with which the ledger vouches for custody.
 
+use std::sync::{Arc, Mutex};
+
 use awr_model::sig::{Attests, Checker, Header, signature};
 use awr_model::{CryptoState, Digest, Document, PublicKey, SigningKey};
 use zeroize::Zeroizing;
 
 use crate::db::{Connection, sql};
+use crate::trust::locked;
 use crate::{Error, Ledger, Stored, Time, secret};
 
 /// The public half of a sealing key.
@@ -20,26 +23,51 @@ pub struct SealingKey {
     pub retired: bool,
 }
 
-/// The current key, as one transaction sees it.
+/// A sealing key with its secret.
 pub(crate) struct Sealer {
     key: SigningKey,
     id: String,
 }
 
-impl Sealer {
-    pub(crate) async fn current(transaction: &mut Connection) -> Result<Self, Error> {
+/// A seal, and the key that made it.
+#[derive(Debug)]
+pub(crate) struct Seal {
+    key_id: String,
+    /// The signature, as JSON.
+    pub(crate) text: String,
+}
+
+/// The sealing key that this process read last.
+#[derive(Clone, Default)]
+pub(crate) struct Sealers(Arc<Mutex<Option<Arc<Sealer>>>>);
+
+impl Sealers {
+    pub(crate) fn last_read(&self) -> Option<Arc<Sealer>> {
+        locked(&self.0).clone()
+    }
+
+    /// The current key, as `transaction` sees it.
+    pub(crate) async fn current(&self, transaction: &mut Connection) -> Result<Arc<Sealer>, Error> {
         let select = sql("SELECT seed FROM sealing_keys ORDER BY number DESC LIMIT 1");
         let (seed,): (Vec<u8>,) = transaction.one(select).await?;
         let key =
             SigningKey::from_seed(Zeroizing::new(seed)[..].try_into().map_err(Error::storage)?);
-        Ok(Self { id: key.public_key().thumbprint(), key })
+        let sealer = Arc::new(Sealer { id: key.public_key().thumbprint(), key });
+        *locked(&self.0) = Some(sealer.clone());
+        Ok(sealer)
     }
+}
 
-    /// A signature over `hash`, as JSON.
-    pub(crate) fn seal(&self, hash: &Digest, signed_at: &str) -> Result<String, Error> {
+impl Sealer {
+    pub(crate) fn seal(&self, hash: &Digest, signed_at: &str) -> Result<Seal, Error> {
         let (signed_at, attests) = (Some(signed_at), Some(Attests::Ingested));
         let header = Header { signed_at, attests, ..Header::new(&self.id) };
-        Ok(signature(hash, &self.key, &header).map_err(Error::storage)?.text().to_owned())
+        let text = signature(hash, &self.key, &header).map_err(Error::storage)?.text().to_owned();
+        Ok(Seal { key_id: self.id.clone(), text })
+    }
+
+    pub(crate) fn made(&self, seal: &Seal) -> bool {
+        seal.key_id == self.id
     }
 }
 

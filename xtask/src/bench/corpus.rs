@@ -60,11 +60,13 @@ pub(crate) enum Prose {
 pub(crate) struct Corpus {
     state: u64,
     pub(crate) prose: Prose,
+    /// The work is spread over this many months from January 2027.
+    pub(crate) months: usize,
 }
 
 impl Corpus {
     pub(crate) fn new(seed: u64) -> Self {
-        Self { state: seed, prose: Prose::Ordinary }
+        Self { state: seed, prose: Prose::Ordinary, months: 12 }
     }
 
     /// SplitMix64.
@@ -147,7 +149,7 @@ impl Corpus {
     pub(crate) fn receipt(&mut self, bytes: usize) -> String {
         /// All but the lists, and half a step.
         const FRAME_BYTES: usize = 2500;
-        let day = format!("2027-{:02}-{:02}", 1 + self.below(12), 1 + self.below(28));
+        let day = format!("2027-{:02}-{:02}", 1 + self.below(self.months), 1 + self.below(28));
         let size = bytes * (85 + self.below(31)) / 100;
         let (mut lists, mut length) = (<[Vec<String>; 4]>::default(), 0);
         while length == 0 || FRAME_BYTES + length < size {

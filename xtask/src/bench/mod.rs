@@ -38,11 +38,13 @@ enum Part {
     Library,
     /// Every route of the server, likewise
     Routes,
-    /// awr-server beside a plain Node server, and as its ledger grows
+    /// awr-server beside a plain Node server
     Server,
+    /// Latency, the list page and the overview, as the ledger grows
+    Growth,
     /// A workspace's imports while another client does its worst
     Loads,
-    /// awr push, awr pull and the overview page
+    /// awr push and awr pull
     Transfers,
 }
 
@@ -102,6 +104,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Server) {
         server::run(&args.server)?;
+    }
+    if wanted(Part::Growth) {
+        server::growth(&args.server, seed)?;
     }
     if wanted(Part::Loads) {
         server::loads(&args.server)?;

@@ -20,9 +20,12 @@ impl Dialect {
              PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 67108864;
              PRAGMA wal_autocheckpoint = 16000",
             // The timeouts keep a stalled replica from holding a workspace's lock. A plan that was
-            // cached while a table was small would go on scanning it whole.
+            // cached while a table was small would go on scanning it whole. The default compression
+            // would take a third of an import's time.
             "SELECT set_config('synchronous_commit', 'on', false)
              WHERE current_setting('synchronous_commit') = 'off';
+             SELECT set_config(name, 'lz4', false) FROM pg_settings
+             WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals);
              SET statement_timeout = '20s'; SET idle_in_transaction_session_timeout = '10s';
              SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;
              SET enable_mergejoin = off; SET enable_hashjoin = off",
@@ -58,7 +61,7 @@ impl Dialect {
     }
 
     /// The migrations in order, each with its description.
-    pub(super) fn migrations(self) -> [(&'static str, String); 3] {
+    pub(super) fn migrations(self) -> [(&'static str, String); 4] {
         let tables = self.with_types(include_str!("../../migrations/1-tables.sql"));
         let search = self.pick(
             include_str!("../../migrations/2-search.sqlite.sql"),
@@ -69,7 +72,13 @@ impl Dialect {
                 include_str!("../../migrations/3-search.sqlite.sql"),
                 include_str!("../../migrations/3-search.postgres.sql"),
             );
-        [("tables", tables), ("search", search.to_owned()), ("trust", trust)]
+        let rows = self.pick("", include_str!("../../migrations/4-rows.postgres.sql"));
+        [
+            ("tables", tables),
+            ("search", search.to_owned()),
+            ("trust", trust),
+            ("rows", rows.to_owned()),
+        ]
     }
 
     fn with_types(self, migration: &str) -> String {

@@ -30,6 +30,8 @@ use crate::Error;
 
 const CHECKPOINT_DELAY: Duration = Duration::from_millis(20);
 const CHECKPOINT: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
+/// In KiB, as the minus tells SQLite. A commit that outgrows it writes some pages twice.
+const WRITER_CACHE: &str = "-16384";
 const READERS: u32 = 8;
 /// SQLite has one writer at a time anyway.
 const POSTGRES_WRITERS: u32 = 4;
@@ -68,8 +70,8 @@ impl Database {
         first.close().await.map_err(Error::driver)?;
         Ok(Self {
             dialect: Dialect::Sqlite,
-            readers: Pool::sqlite(&options, READERS),
-            writers: Pool::sqlite(&options, 1),
+            readers: Pool::sqlite(options.clone(), READERS),
+            writers: Pool::sqlite(options.pragma("cache_size", WRITER_CACHE), 1),
             file: Some(Arc::new(file)),
             address: None,
             checkpointing: Arc::default(),
@@ -145,7 +147,9 @@ impl Database {
 
     async fn connect(&self, pool: &Pool) -> Result<Connection, Error> {
         self.file.as_deref().map_or(Ok(()), DatabaseFile::check)?;
-        Ok(Connection::new(pool.acquire().await?, self.dialect, self.file.clone()))
+        // Unboxed, this large future would be part of every request's, and be copied with it.
+        let pooled = Box::pin(pool.acquire()).await?;
+        Ok(Connection::new(pooled, self.dialect, self.file.clone()))
     }
 
     pub(crate) async fn close(&self) {

@@ -20,7 +20,7 @@ pub(super) enum Pool {
 }
 
 impl Pool {
-    pub(super) fn sqlite(options: &SqliteConnectOptions, size: u32) -> Self {
+    pub(super) fn sqlite(options: SqliteConnectOptions, size: u32) -> Self {
         let pool = SqlitePoolOptions::new()
             .max_connections(size)
             .acquire_timeout(TIMEOUT)
@@ -28,7 +28,7 @@ impl Pool {
             .after_connect(|connection, _| {
                 Box::pin(async { connection.execute(Dialect::Sqlite.settings()).await.map(drop) })
             });
-        Self::Sqlite(pool.connect_lazy_with(options.clone()))
+        Self::Sqlite(pool.connect_lazy_with(options))
     }
 
     pub(super) fn postgres(options: &PgConnectOptions, size: u32) -> Self {

@@ -7,10 +7,17 @@ use awr_model::Digest;
 use super::{Entry, Imported, Outcomes, held};
 use crate::db::{Arg, Connection, Database, sql};
 use crate::index::{self, Indexed, key_columns, rivals};
-use crate::sealing::Sealer;
+use crate::sealing::{Sealer, Sealers};
 use crate::secret::new_id;
 use crate::trust::Policies;
 use crate::{Error, Time, Workspace};
+
+/// What the writing task works with.
+pub(crate) struct Writer {
+    pub(crate) database: Database,
+    pub(crate) policies: Policies,
+    pub(crate) sealers: Sealers,
+}
 
 /// An entry that is to be stored.
 struct Admitted {
@@ -22,15 +29,14 @@ struct Admitted {
 
 /// Stores each workspace's entries. The outcomes, in the same order, are on disk.
 pub(super) async fn all(
-    database: &Database,
-    policies: &Policies,
+    writer: &Writer,
     work: Vec<(Workspace, Vec<Entry>)>,
 ) -> Result<Outcomes, Error> {
-    let mut transaction = database.write().await?;
-    let sealer = Sealer::current(&mut transaction).await?;
+    let mut transaction = writer.database.write().await?;
+    let sealer = writer.sealers.current(&mut transaction).await?;
     let mut outcomes = Vec::new();
     for (workspace, entries) in work {
-        outcomes.extend(store(&mut transaction, &sealer, policies, &workspace, entries).await?);
+        outcomes.extend(store(&mut transaction, &sealer, writer, &workspace, entries).await?);
     }
     transaction.commit().await.map(|()| outcomes)
 }
@@ -38,7 +44,7 @@ pub(super) async fn all(
 async fn store(
     transaction: &mut Connection,
     sealer: &Sealer,
-    policies: &Policies,
+    writer: &Writer,
     workspace: &Workspace,
     entries: Vec<Entry>,
 ) -> Result<Outcomes, Error> {
@@ -77,7 +83,7 @@ async fn store(
     // The policy may have changed since an entry's signatures were checked.
     for Admitted { entry, .. } in &mut admitted {
         if entry.index.policy_version.is_some_and(|version| version != usage.policy_version) {
-            let trust = policies.at(transaction, workspace, usage.policy_version).await?;
+            let trust = writer.policies.at(transaction, workspace, usage.policy_version).await?;
             entry.index = Indexed::of_stored(workspace, &entry.body, &entry.index.summary, &trust)?;
         }
     }
@@ -95,7 +101,11 @@ async fn insert(
     let signed_at = now.to_string();
     let (mut receipts, mut contents, mut indexed) = (Vec::new(), Vec::new(), Vec::new());
     for Admitted { entry, place, id, imported_at } in admitted {
-        let seal = entry.intact.map(|hash| sealer.seal(&hash, &signed_at)).transpose()?;
+        let seal = match (entry.seal, entry.intact) {
+            (Some(seal), _) if sealer.made(&seal) => Some(seal.text),
+            (_, Some(hash)) => Some(sealer.seal(&hash, &signed_at)?.text),
+            (_, None) => None,
+        };
         let [key_hash, digest_hash] = key_columns(workspace, &entry.key.0, entry.digest);
         let mut index = entry.index;
         receipts.push([

@@ -4,6 +4,7 @@ use awr_model::{Digest, Verification};
 use serde::{Deserialize, Serialize};
 
 use crate::index::Indexed;
+use crate::sealing::Seal;
 use crate::secret::as_id;
 use crate::{Error, IdempotencyKey, Time, Trust, Workspace};
 
@@ -15,6 +16,7 @@ pub struct Entry {
     pub(super) external_digest: Vec<u8>,
     /// The content hash to seal; `None` for an altered receipt.
     pub(super) intact: Option<Digest>,
+    pub(super) seal: Option<Seal>,
     pub(super) index: Indexed,
     pub(super) body: Vec<u8>,
     /// Whether the same content under any other key makes it needless.
@@ -44,9 +46,8 @@ impl Entry {
         Self::under(&Trust::none(), workspace, verification)
     }
 
-    /// As [`new`](Self::new), for a `verification` by the [verifier](Trust::verifier) of `trust`.
-    /// The import then need not check its signatures while the workspace is locked.
-    pub fn under(
+    /// As [`new`](Self::new), for a `verification` by the verifier of `trust`.
+    pub(super) fn under(
         trust: &Trust,
         workspace: &Workspace,
         verification: &Verification<'_>,
@@ -59,6 +60,7 @@ impl Entry {
             digest,
             external_digest: workspace.external_digest(receipt.receipt_id()),
             intact: (!content.state.is_failure()).then_some(content.computed),
+            seal: None,
             index: Indexed::of(workspace, receipt, trust).ok()?,
             body: receipt.root().source().into(),
             once: false,

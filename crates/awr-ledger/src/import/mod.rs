@@ -3,10 +3,13 @@
 mod commit;
 mod entry;
 mod held;
+mod intake;
 mod key;
 mod queue;
 
+pub(crate) use commit::Writer;
 pub use entry::{Custody, Entry};
+pub use intake::Intake;
 pub use key::IdempotencyKey;
 pub(crate) use queue::Queue;
 

@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
-use super::{Entry, Outcomes, commit};
-use crate::db::Database;
-use crate::trust::Policies;
+use super::{Entry, Outcomes, Writer, commit};
 use crate::{Error, Workspace};
 
 /// The most memory that waiting entries may take.
@@ -35,9 +33,9 @@ pub(crate) struct Queue {
 
 impl Queue {
     /// Starts the writing task, which ends with the last clone.
-    pub(crate) fn start(database: Database, policies: Policies) -> Self {
+    pub(crate) fn start(writer: Writer) -> Self {
         let (jobs, waiting) = mpsc::unbounded_channel();
-        tokio::spawn(write(database, policies, waiting));
+        tokio::spawn(write(writer, waiting));
         Self { jobs, capacity: Arc::new(Semaphore::new(QUEUE_BYTES as usize)) }
     }
 
@@ -58,7 +56,7 @@ impl Queue {
     }
 }
 
-async fn write(database: Database, policies: Policies, mut waiting: mpsc::UnboundedReceiver<Job>) {
+async fn write(writer: Writer, mut waiting: mpsc::UnboundedReceiver<Job>) {
     while let Some(first) = waiting.recv().await {
         let mut bytes = first.capacity.num_permits();
         let mut jobs = vec![first];
@@ -78,11 +76,10 @@ async fn write(database: Database, policies: Policies, mut waiting: mpsc::Unboun
                 (workspace, jobs.iter_mut().flat_map(|job| job.entries.drain(..)).collect())
             })
             .collect();
-        let mut outcomes =
-            tokio::time::timeout(COMMIT_TIMEOUT, commit::all(&database, &policies, work))
-                .await
-                .unwrap_or_else(|_| Err(Error::storage("the database does not answer")))
-                .map(Vec::into_iter);
+        let mut outcomes = tokio::time::timeout(COMMIT_TIMEOUT, commit::all(&writer, work))
+            .await
+            .unwrap_or_else(|_| Err(Error::storage("the database does not answer")))
+            .map(Vec::into_iter);
         for (Job { reply, capacity, .. }, count) in jobs.into_iter().zip(counts) {
             drop(capacity);
             let own = outcomes.as_mut().map(|all| all.take(count).collect());

@@ -1,6 +1,7 @@
 //! Finding receipts. A page costs as much as the matches that it shows and counts, however many
 //! receipts are stored.
 
+mod candidate;
 mod query;
 mod scale;
 mod selection;
@@ -128,9 +129,15 @@ impl Ledger {
     ) -> Result<(), Error> {
         let search = Search::new(self, workspace, query, SCAN_DEADLINE).await?;
         let mut walk = search.walk(search.everything(), true).with_abstracts();
-        while let Some(matches) = walk.step(ROWS_IN_A_STEP).await? {
-            let rows = self.lanes().compute(Party::of(workspace), 0, || scanned(matches)).await??;
-            rows.into_iter().for_each(&mut each);
+        let mut next = walk.step(ROWS_IN_A_STEP).await?;
+        while let Some(matches) = next {
+            // The database reads the next step meanwhile.
+            let deliver = async {
+                let rows = self.lanes().compute(Party::of(workspace), 0, || scanned(matches));
+                rows.await??.into_iter().for_each(&mut each);
+                Ok(())
+            };
+            (next, ()) = tokio::try_join!(walk.step(ROWS_IN_A_STEP), deliver)?;
         }
         Ok(())
     }

@@ -9,15 +9,16 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Query;
+use super::candidate::Candidate;
 use super::scale::BLOCK;
 use super::selection::{Selection, Span};
 use crate::db::{Dialect, sql};
-use crate::index::rivals::{self, Work};
+use crate::index::rivals;
 use crate::trust::Judged;
 use crate::{Error, Ledger, Party, Trust, Usage, Workspace};
 
 /// About the most entries of the index that one step may have to read.
-const ENTRIES_IN_A_STEP: i64 = 2_000_000;
+const ENTRIES_IN_A_STEP: i64 = 8_000_000;
 /// The most rows that one step returns.
 pub(super) const ROWS_IN_A_STEP: i64 = BLOCK;
 
@@ -131,7 +132,7 @@ impl Search {
         let (mut total, mut first) = (0, 1);
         while first <= self.usage.receipts && !self.selection.is_impossible() {
             let span =
-                Span { first, last: self.usage.receipts.min(first + self.longest_stride() / 4) };
+                Span { first, last: self.usage.receipts.min(first + self.longest_stride() / 16) };
             first = span.last + 1;
             let (all, contested) = self.in_lane(self.clone().count_candidates(span)).await?;
             total += all;
@@ -209,35 +210,30 @@ impl Walk {
     async fn read(self, span: Span, limit: i64) -> Result<(Vec<Match>, Option<i64>), Error> {
         let Search { ledger, workspace, trust, all_revisions, .. } = &*self.search;
         let mut connection = ledger.database.read().await?;
-        let select = sql("SELECT r.place, r.id_hash, r.work_hash, r.rivalry, r.signing, ");
-        let select = select.push(match self.with_abstracts {
-            true => "r.id, (SELECT abstract FROM receipt_contents c WHERE c.place = r.place)",
-            false => "'', ''",
-        });
+        let select = Candidate::select(self.with_abstracts);
         let select =
             self.selection.rows(select, connection.dialect, workspace, span, self.newest_first);
-        type Candidate = (i64, i64, i64, i64, Option<String>, String, Option<String>);
-        let rows: Vec<Candidate> = connection.all(select.push(" LIMIT ?").bind(limit)).await?;
-        let is_full = i64::try_from(rows.len()) == Ok(limit);
-        let stopped_at = rows.last().filter(|_| is_full).map(|row| workspace.position(row.0));
-
-        let signings: Vec<&str> = rows.iter().filter_map(|row| row.4.as_deref()).collect();
-        let verdicts = trust.judge(&mut connection, workspace, &signings).await?;
-        let mut revisions = Vec::new();
-        for &(place, id_hash, work_hash, rivalry, ..) in &rows {
-            revisions.push((place, Work { id_hash, work_hash }, rivalry));
+        let mut rows = Candidate::all(&mut connection, select.push(" LIMIT ?").bind(limit)).await?;
+        if self.newest_first {
+            rows.reverse();
         }
+        let is_full = i64::try_from(rows.len()) == Ok(limit);
+        let stopped_at = rows.last().filter(|_| is_full).map(|row| workspace.position(row.place));
+
+        let signings: Vec<&str> = rows.iter().map(|row| row.signing.as_str()).collect();
+        let verdicts = trust.judge(&mut connection, workspace, &signings).await?;
+        let revisions = rows.iter().map(|row| (row.place, row.work, row.rivalry)).collect();
         let current = rivals::current_among(&mut connection, workspace, trust, revisions).await?;
 
         let mut matches = Vec::new();
-        for (place, _, _, _, signing, id, summary) in rows {
-            let judged =
-                signing.and_then(|id| verdicts.get(&id).cloned()).unwrap_or(Judged::UNKNOWN);
+        for Candidate { place, signing, id, summary, .. } in rows {
+            let judged = verdicts.get(&signing).cloned().unwrap_or(Judged::UNKNOWN);
             let current = current.contains(&place);
             let wanted = self.selection.verdicts.as_ref();
+            let has_lost_contents = self.with_abstracts && summary.is_empty();
             if (current || *all_revisions)
                 && wanted.is_none_or(|wanted| wanted.contains(&judged.standing))
-                && let Some(summary) = summary
+                && !has_lost_contents
             {
                 matches.push(Match { place, judged, current, id, summary });
             }

@@ -121,7 +121,7 @@ fn unreadable(text: &str, error: &awr_policy::Error) -> Error {
     }))
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -130,7 +130,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct Policies(Arc<Mutex<HashMap<i64, Arc<Trust>>>>);
 
 impl Policies {
-    fn last_read(&self, workspace: &Workspace) -> Option<Arc<Trust>> {
+    pub(crate) fn last_read(&self, workspace: &Workspace) -> Option<Arc<Trust>> {
         locked(&self.0).get(&workspace.number).cloned()
     }
 
@@ -169,12 +169,6 @@ impl Ledger {
     /// The database failed.
     pub async fn trust(&self, workspace: &Workspace) -> Result<Arc<Trust>, Error> {
         self.policies.now(&mut self.database.read().await?, workspace).await
-    }
-
-    /// The policy to prepare an [`Entry`](crate::Entry) under, without asking the database. It may
-    /// be out of date, which the import notices and makes good. Judge nothing by it.
-    pub fn trust_for_imports(&self, workspace: &Workspace) -> Arc<Trust> {
-        self.policies.last_read(workspace).unwrap_or_else(|| self.no_policy.clone())
     }
 
     /// The text of the workspace's policy, if it has one.

@@ -115,11 +115,9 @@ fn prepare(
         None => envelope.string("idempotency_key")?.map(IdempotencyKey::try_from).transpose()?,
         key => key,
     };
-    let workspace = &caller.principal.workspace;
-    let trust = app.ledger.trust_for_imports(workspace);
-    let verification = trust.verifier().verify(text.as_bytes());
-    let (Some(receipt), Some(mut entry)) =
-        (verification.validated(), Entry::under(&trust, workspace, &verification))
+    let intake = app.ledger.intake(&caller.principal.workspace);
+    let verification = intake.verifier().verify(text.as_bytes());
+    let (Some(receipt), Some(mut entry)) = (verification.validated(), intake.entry(&verification))
     else {
         return Err(fault(&verification));
     };

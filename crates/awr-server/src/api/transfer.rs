@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use awr_ledger::{Entry, Party, Trust, Workspace};
+use awr_ledger::{Entry, Intake, Party};
 use awr_model::digest::Encoding;
 use awr_model::{Digest, MAX_BYTES, Validation, Verification};
 use axum::body::Body;
@@ -51,9 +51,8 @@ pub(super) async fn push(
     let parts = app.compute(party, body.len().min(PART_BYTES), move || parts(&text)).await??;
     let mut tally = Tally::default();
     for (lines, bytes) in parts {
-        let (trust, owner, text) =
-            (app.ledger.trust_for_imports(workspace), workspace.clone(), body.clone());
-        let prepared = app.compute(party, bytes, move || prepare(&trust, &owner, &text, &lines));
+        let (intake, text) = (app.ledger.intake(workspace), body.clone());
+        let prepared = app.compute(party, bytes, move || prepare(&intake, &text, &lines));
         let (mut numbers, mut entries) = (Vec::new(), Vec::new());
         for (number, entry) in prepared.await? {
             match entry {
@@ -99,16 +98,11 @@ fn parts(body: &Upload) -> Result<Vec<(Vec<Line>, usize)>, Problem> {
     Ok(parts)
 }
 
-fn prepare(
-    trust: &Trust,
-    workspace: &Workspace,
-    body: &[u8],
-    lines: &[Line],
-) -> Vec<(usize, Result<Entry, Problem>)> {
+fn prepare(intake: &Intake, body: &[u8], lines: &[Line]) -> Vec<(usize, Result<Entry, Problem>)> {
     let texts = lines.iter().map(|line| Ok(&body[line.start..line.end]));
     let mut prepared = Vec::new();
-    for (line, verification) in lines.iter().zip(trust.verifier().verify_all(texts)) {
-        let entry = Entry::under(trust, workspace, &verification).map(Entry::unless_held);
+    for (line, verification) in lines.iter().zip(intake.verifier().verify_all(texts)) {
+        let entry = intake.entry(&verification).map(Entry::unless_held);
         prepared.push((line.number, entry.ok_or_else(|| refusal(&verification))));
     }
     prepared

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use awr_ledger::{Grant, Ledger};
-use tokio::net::TcpListener;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::terminal::note;
@@ -37,7 +36,7 @@ pub(super) struct Args {
 /// `new_file` is the database, if it was only just made.
 pub(super) async fn run(ledger: &Ledger, args: Args, new_file: Option<PathBuf>) -> Result<()> {
     let page = VerifyPage::load(args.verify_page.as_deref())?;
-    let listener = TcpListener::bind(&args.listen).await;
+    let listener = http::bind(&args.listen);
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
     let stop = stop_signal()?;

@@ -22,12 +22,21 @@ use super::Problem;
 const MAX_CONNECTIONS: usize = 896;
 /// Connections past the limit that are told so. Any more wait in the system's backlog.
 const MAX_REFUSED: usize = 64;
+/// With the usual 128, a burst of connections makes the next client wait a second to try again.
+const BACKLOG: i32 = 4096;
 /// Bounds a request's head, and each connection's buffer.
 const BUFFER_BYTES: usize = 64 << 10;
 /// How much of a refused body is read and thrown away.
 const MAX_DISCARDED_BYTES: u64 = 256 << 20;
 /// How long requests in progress get to finish at shutdown.
 const GRACE: Duration = Duration::from_secs(20);
+
+pub(crate) fn bind(address: &str) -> io::Result<TcpListener> {
+    let listener = std::net::TcpListener::bind(address)?;
+    socket2::SockRef::from(&listener).listen(BACKLOG)?;
+    listener.set_nonblocking(true)?;
+    TcpListener::from_std(listener)
+}
 
 /// Serves until `stop`, and then until the requests in progress are answered.
 pub(crate) async fn listen(

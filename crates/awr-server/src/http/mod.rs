@@ -15,7 +15,7 @@ use axum::http::header::AsHeaderName;
 pub(crate) use body::{Limit, Upload};
 pub(crate) use budget::{Budget, Shares};
 pub(crate) use json::Json;
-pub(crate) use listen::listen;
+pub(crate) use listen::{bind, listen};
 pub(crate) use metrics::Metrics;
 pub(crate) use params::{Id, Params};
 pub(crate) use problem::{Problem, Refusal};

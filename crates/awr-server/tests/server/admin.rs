@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Database, fixture, race, receipt};
+use crate::harness::{Database, Server, fixture, race, receipt};
 
 on_both!(
     keys_are_made_listed_and_revoked,
@@ -107,4 +107,25 @@ fn a_current_database_is_opened_without_a_write() {
     database.key("default");
     database.on_server("ALTER DATABASE {name} SET default_transaction_read_only = on");
     assert_eq!(database.run("key list").lines().count(), 2);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_role_that_cannot_make_tables_can_serve() {
+    let database = Database::postgres();
+    let key = database.key("default");
+    // This built-in role may change rows, and owns nothing.
+    database.execute("GRANT SELECT ON ALL TABLES IN SCHEMA public TO pg_write_all_data");
+    database.on_server("ALTER DATABASE {name} SET role = pg_write_all_data");
+    let server = Server::start(&database);
+    server.client().key(&key).import(receipt("r1", "A")).is(201);
+}
+
+#[test]
+fn a_rotation_says_so_if_a_reader_keeps_the_old_secret_in_the_file() {
+    let database = Database::sqlite();
+    database.key("default");
+    let complaint = database.beside_a_reader(|| database.fail("sealing-key rotate"));
+    assert!(complaint.contains("the old secret is still in the database's file"), "{complaint}");
+    database.run("sealing-key rotate");
 }

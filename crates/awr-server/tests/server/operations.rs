@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::harness::{BATCH, Database, IMPORT, Server, VALIDATE, extended, race, receipt, wrapped};
+use crate::harness::{
+    BATCH, Database, IMPORT, RECEIPTS, Server, VALIDATE, extended, race, receipt, wrapped,
+};
 
 on_both!(
     #[cfg(unix)]
@@ -131,6 +133,28 @@ fn stalled_uploads_leave_room_for_another_workspace() {
     let large = extended("large", &format!("{:?}", "x".repeat(9 << 20)));
     other.post("/api/v1/work-ledger/push", large).is(200);
     drop(streams);
+}
+
+#[test]
+fn unread_answers_are_bounded_and_leave_room_for_another_workspace() {
+    let database = Database::sqlite();
+    let (server, other) = database.serve();
+    let key = database.key("stalling");
+    // Far more than the system's buffers take, and over half of a workspace's share.
+    let large = extended("large", &format!("{:?}", "x".repeat(21 << 20)));
+    for client in [&other, &other.key(&key)] {
+        client.post("/api/v1/work-ledger/push", &large).is(200);
+    }
+    let read = |key: &str| {
+        let request = format!(
+            "GET {RECEIPTS}/large HTTP/1.1\r\nhost: test\r\nauthorization: Bearer {key}\r\n\r\n"
+        );
+        let (mut stream, mut status) = (open(&server, &request), [0; 12]);
+        stream.read_exact(&mut status).unwrap();
+        (String::from_utf8_lossy(&status[9..]).into_owned(), stream)
+    };
+    let answers = [read(&key), read(&key), read(&database.key("default"))];
+    assert_eq!(answers.each_ref().map(|(status, _)| &**status), ["200", "503", "200"]);
 }
 
 #[test]

@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 
 use crate::harness::{Database, race};
 
-on_both!(a_task_is_made_and_completed_once, tasks_are_listed, a_run_keeps_its_first_receipt);
+on_both!(
+    a_task_is_made_and_completed_once,
+    tasks_are_listed,
+    tasks_are_filtered,
+    a_run_keeps_its_first_receipt
+);
 
 const WORK: &str = "/api/v1/work";
 
@@ -65,6 +70,27 @@ fn tasks_are_listed(database: &Database) {
     client.get(&format!("{WORK}?status=lost")).fails(400, "invalid_request");
     client.get(&format!("{WORK}/%00")).fails(404, "not_found");
     assert_eq!(client.key(&database.key("other")).get(WORK).json["data"], json!([]));
+}
+
+fn tasks_are_filtered(database: &Database) {
+    let (_server, client) = database.serve();
+    for (title, initiative, priority) in
+        [("a", "one", "low"), ("b", "two", "low"), ("c", "one", "high")]
+    {
+        let task = json!({"title": title, "command_id": title, "initiative_id": initiative, "priority": priority});
+        client.post(WORK, task).is(201);
+    }
+    let titles = |query: &str| {
+        let tasks = client.get(&format!("{WORK}?{query}")).is(200).json["data"].take();
+        tasks.as_array().unwrap().iter().map(|it| it["title"].as_str().unwrap()).collect::<String>()
+    };
+    assert_eq!(titles("initiative_id=one"), "ca");
+    assert_eq!(titles("initiative_id=one&priority=low"), "a");
+    assert_eq!(titles("milestone_id=one"), "");
+    assert_eq!(titles("updated_since=2020-01-01T00:00:00Z"), "cba");
+    assert_eq!(titles("updated_since=2999-01-01T00:00:00Z"), "");
+    client.get(&format!("{WORK}?updated_since=lately")).fails(400, "invalid_request");
+    assert!(client.get(&format!("{WORK}?owner=me")).is(400).text.contains("initiative_id"));
 }
 
 fn a_run_keeps_its_first_receipt(database: &Database) {

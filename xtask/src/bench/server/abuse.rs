@@ -1,7 +1,7 @@
 //! What one workspace's imports come to while another client does its worst.
 
 use std::io::{Read as _, Write as _};
-use std::net::TcpStream;
+use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
+use socket2::{Domain, Socket, Type};
 
 use super::load::Until;
 use super::process::{Database, Server};
@@ -121,7 +122,7 @@ fn abuses(server: &Server) -> Result<Vec<Abuse>> {
 /// The server may refuse or drop such a client at any point, so errors are passed over.
 fn misbehave(address: &str, request: &str, manner: Manner, stop: &AtomicBool) {
     while !stop.load(Relaxed) {
-        let Ok(mut stream) = TcpStream::connect(address) else { return };
+        let Ok(mut stream) = connect(address) else { return };
         let _ = stream.set_write_timeout(Some(Duration::from_secs(5)));
         let _ = stream.set_read_timeout(Some(Duration::from_secs(15)));
         let _ = stream.write_all(request.as_bytes());
@@ -135,6 +136,16 @@ fn misbehave(address: &str, request: &str, manner: Manner, stop: &AtomicBool) {
             Manner::Repeat => drop(stream.read(&mut [0; 4096])),
         }
     }
+}
+
+/// Loopback's segments are so large that the system's buffers would take a whole answer off the
+/// server. Those of a real network leave it there.
+fn connect(address: &str) -> Result<TcpStream> {
+    let socket = Socket::new(Domain::IPV4, Type::STREAM, None)?;
+    #[cfg(unix)]
+    socket.set_tcp_mss(1460)?;
+    socket.connect(&address.parse::<SocketAddr>()?.into())?;
+    Ok(socket.into())
 }
 
 fn slowest_health_check(server: &Server, stop: &AtomicBool) -> Result<Duration> {

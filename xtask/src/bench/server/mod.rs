@@ -13,10 +13,11 @@ use std::time::Duration;
 use anyhow::Result;
 use load::{CONNECTIONS, Until};
 use process::{Database, Server};
+use transfer::Month;
 use workload::Workload;
 
 /// The list page is timed for each.
-const SEARCHES: [&str; 8] = [
+const SEARCHES: [&str; 10] = [
     "",
     "ticket",
     "%22install+guide%22",
@@ -25,6 +26,10 @@ const SEARCHES: [&str; 8] = [
     "since:2026-09-01+until:2026-09-30",
     "trust:unhashed+cost:%3C1",
     "trust:altered",
+    // A rare word, of the oldest fillers, beside common ones.
+    "ticket+wf9e3779b97f4a7c15+outcome:succeeded",
+    // The worst case: every filler has both words, and none matches.
+    "%22guide+install%22",
 ];
 
 #[derive(clap::Args)]
@@ -42,20 +47,23 @@ pub(super) struct Options {
     /// Also measure on this PostgreSQL server, in a database that psql makes and drops
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,
+    /// Leave SQLite out
+    #[arg(long, requires = "postgres")]
+    no_sqlite: bool,
 }
 
 impl Options {
     fn databases(&self) -> impl Iterator<Item = Result<Database>> {
         let postgres = self.postgres.iter().map(|url| Database::postgres(url));
-        std::iter::once_with(Database::sqlite).chain(postgres)
+        std::iter::once_with(Database::sqlite).skip(self.no_sqlite.into()).chain(postgres)
     }
 }
 
+/// Validation and import, beside the Node server.
 pub(super) fn run(args: &Options) -> Result<()> {
     let binary = super::rig::release(crate::root(), "awr-server");
     let mut out = io::stdout();
     let duration = Duration::from_secs(args.seconds);
-    let time = Until::Elapsed(duration);
 
     writeln!(out, "Requests a second at {CONNECTIONS} connections, and the ratio to Node\n")?;
     writeln!(out, "| Server | Validate | to Node | to Node without hashing | Import | to Node |")?;
@@ -75,34 +83,49 @@ pub(super) fn run(args: &Options) -> Result<()> {
             i / import
         )?;
     }
+    Ok(())
+}
 
-    writeln!(out, "\np99 in ms (and requests a second) at {CONNECTIONS} connections\n")?;
+/// Latency, the list page and a month's overview, as the ledger grows.
+pub(super) fn growth(args: &Options, seed: u64) -> Result<()> {
+    let (binary, mut out) = (super::rig::release(crate::root(), "awr-server"), io::stdout());
+    let time = Until::Elapsed(Duration::from_secs(args.seconds));
+    let month = Month::new(seed, args.receipts)?;
+    writeln!(out, "p99 in ms (and requests a second) at {CONNECTIONS} connections\n")?;
     writeln!(
         out,
         "| Database | Stored | Import | Read | Search | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     )?;
-    let mut pages = String::new();
+    let (mut pages, mut overviews) = (String::new(), String::new());
     for database in args.databases() {
         let database = database?;
-        let server = Server::ours(&binary, &database)?;
+        let (name, server) = (database.name(), Server::ours(&binary, &database)?);
         let workload = Workload::new(&server)?;
         let mut filled = 0;
         for &size in &args.sizes {
             workload.fill(filled..size)?;
             filled = filled.max(size);
-            let (read, search) = (workload.read(filled, time)?, workload.search(filled, time)?);
-            let cells = [workload.import(time)?, read, search].map(|it| it.to_string()).join(" | ");
-            writeln!(out, "| {} | {size} | {cells} | {} |", database.name(), server.peak_memory())?;
-            pages += &format!("| {} | {size} |", database.name());
+            pages += &format!("| {name} | {size} |");
             for query in SEARCHES {
                 let time = server.best_time(&format!("/work-ledger/receipts?q={query}"), 7)?;
                 pages += &format!(" {:.1} |", time.as_secs_f64() * 1e3);
             }
             pages += "\n";
+            let (read, search) = (workload.read(filled, time)?, workload.search(filled, time)?);
+            let cells = [workload.import(time)?, read, search].map(|it| it.to_string()).join(" | ");
+            writeln!(out, "| {name} | {size} | {cells} | {} |", server.peak_memory())?;
         }
+        let push = month.push(&server)?;
+        let (overview, verify) = (month.overview(&server)?, month.verify()?);
+        overviews += &format!("| {name} | {push:.1} s | {overview:.2} s | {verify:.2} s |\n");
     }
     writeln!(out, "\nThe list page, in ms\n\n| Database | Stored | {} |", SEARCHES.join(" | "))?;
-    Ok(writeln!(out, "|---|--:|{}\n{pages}", "--:|".repeat(SEARCHES.len()))?)
+    writeln!(out, "|---|--:|{}\n{pages}", "--:|".repeat(SEARCHES.len()))?;
+    writeln!(out, "A further month of {} receipts of 5 KB\n", args.receipts)?;
+    Ok(writeln!(
+        out,
+        "| Database | Push | Overview | awr-verify |\n|---|--:|--:|--:|\n{overviews}"
+    )?)
 }
 
 /// One workspace's imports beside each hostile load.
@@ -117,28 +140,20 @@ pub(super) fn loads(args: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Push beside the Node server's imports, pull, and the overview beside `awr-verify`.
+/// Push beside the Node server's imports, and pull.
 pub(super) fn transfers(args: &Options, seed: u64) -> Result<()> {
     let (binary, mut out) = (super::rig::release(crate::root(), "awr-server"), io::stdout());
     let [_, node] =
         rates(&Server::node(&Database::sqlite()?, true)?, Duration::from_secs(args.seconds))?;
-    let folder = tempfile::tempdir_in(crate::root().join("target"))?;
-    let receipts = folder.path().join("receipts.jsonl");
-    transfer::write_receipts(&receipts, seed, args.receipts)?;
+    let month = Month::new(seed, args.receipts)?;
     writeln!(out, "{} receipts of 5 KB. Node imports {node:.0} a second.\n", args.receipts)?;
-    writeln!(
-        out,
-        "| Database | Push | to Node | Pull | Overview | awr-verify |\n|---|--:|--:|--:|--:|--:|"
-    )?;
+    writeln!(out, "| Database | Push | to Node | Pull |\n|---|--:|--:|--:|")?;
     for database in args.databases() {
         let database = database?;
-        let transfer::Times { push, pull, overview, verify } =
-            transfer::measure(&Server::ours(&binary, &database)?, &receipts)?;
+        let server = Server::ours(&binary, &database)?;
+        let (push, pull) = (month.push(&server)?, month.pull(&server)?);
         let (name, ratio) = (database.name(), args.receipts as f64 / push / node);
-        writeln!(
-            out,
-            "| {name} | {push:.1} s | {ratio:.2}x | {pull:.1} s | {overview:.2} s | {verify:.2} s |"
-        )?;
+        writeln!(out, "| {name} | {push:.1} s | {ratio:.2}x | {pull:.1} s |")?;
     }
     Ok(())
 }

@@ -1,46 +1,83 @@
-//! `awr push`, `awr pull` and the overview, on receipts of 5 KB.
+//! `awr push`, `awr pull` and the overview, on a month of receipts of 5 KB.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write as _};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use tempfile::TempDir;
 
 use super::process::Server;
 use crate::bench::corpus::{self, Corpus};
 use crate::bench::rig::{Run, release};
 
-/// Seconds for each.
-pub(super) struct Times {
-    pub(super) push: f64,
-    pub(super) pull: f64,
-    pub(super) overview: f64,
-    pub(super) verify: f64,
+const OVERVIEW: &str = "/work-ledger/overview?since=2027-01-01&until=2027-01-31";
+
+/// A file of receipts, all of January 2027. Each method gives the seconds that it took.
+pub(super) struct Month {
+    folder: TempDir,
 }
 
-pub(super) fn write_receipts(path: &Path, seed: u64, count: u64) -> Result<()> {
-    let (mut corpus, mut out) = (Corpus::new(seed), BufWriter::new(File::create(path)?));
-    for _ in 0..count {
-        writeln!(out, "{}", corpus::hashed(&corpus.receipt(5000))?)?;
+impl Month {
+    pub(super) fn new(seed: u64, count: u64) -> Result<Self> {
+        let month = Self { folder: tempfile::tempdir_in(crate::root().join("target"))? };
+        let (mut corpus, mut out) =
+            (Corpus::new(seed), BufWriter::new(File::create(month.file())?));
+        corpus.months = 1;
+        for _ in 0..count {
+            writeln!(out, "{}", corpus::hashed(&corpus.receipt(5000))?)?;
+        }
+        out.into_inner()?.sync_all()?;
+        Ok(month)
     }
-    Ok(out.into_inner()?.sync_all()?)
+
+    fn file(&self) -> PathBuf {
+        self.folder.path().join("receipts.jsonl")
+    }
+
+    pub(super) fn push(&self, server: &Server) -> Result<f64> {
+        // The proofs of an earlier push, which are kept beside the file, are of another log.
+        let folder = tempfile::tempdir_in(self.folder.path())?;
+        let file = folder.path().join("receipts.jsonl");
+        fs::hard_link(self.file(), &file)?;
+        awr(server, &["push"], &file)
+    }
+
+    /// The server must hold this month and nothing else.
+    pub(super) fn pull(&self, server: &Server) -> Result<f64> {
+        let folder = tempfile::tempdir_in(self.folder.path())?;
+        let pulled = folder.path().join("pulled.jsonl");
+        let seconds = awr(server, &["pull", "--output"], &pulled)?;
+        ensure!(pulled.metadata()?.len() == self.file().metadata()?.len(), "the pull differs");
+        Ok(seconds)
+    }
+
+    pub(super) fn overview(&self, server: &Server) -> Result<f64> {
+        Ok(server.best_time(OVERVIEW, 3)?.as_secs_f64())
+    }
+
+    pub(super) fn verify(&self) -> Result<f64> {
+        let mut best = f64::INFINITY;
+        for _ in 0..3 {
+            let mut command = Command::new(release(crate::root(), "awr-verify"));
+            command.arg(self.file());
+            best = best.min(seconds(command)?);
+        }
+        Ok(best)
+    }
 }
 
-pub(super) fn measure(server: &Server, receipts: &Path) -> Result<Times> {
-    let url = format!("http://{}", server.address);
-    let seconds = |program: &str, args: &[&str], file: &Path| {
-        let mut command = Command::new(release(crate::root(), program));
-        command.env("AWR_TOKEN", &server.key).args(args).arg(file);
-        let started = Instant::now();
-        Run { command, exit: 0 }.output().map(|_| started.elapsed().as_secs_f64())
-    };
-    let folder = tempfile::tempdir_in(crate::root().join("target"))?;
-    let pulled = folder.path().join("pulled.jsonl");
-    let push = seconds("awr", &["push", "--server", &url], receipts)?;
-    let pull = seconds("awr", &["pull", "--server", &url, "--output"], &pulled)?;
-    ensure!(fs::metadata(&pulled)?.len() == fs::metadata(receipts)?.len(), "the pull differs");
-    let overview = server.best_time("/work-ledger/overview?q=since:2020-01-01", 3)?.as_secs_f64();
-    Ok(Times { push, pull, overview, verify: seconds("awr-verify", &[], receipts)? })
+fn awr(server: &Server, args: &[&str], file: &Path) -> Result<f64> {
+    let mut command = Command::new(release(crate::root(), "awr"));
+    command.env("AWR_TOKEN", &server.key).env("AWR_SERVER", format!("http://{}", server.address));
+    command.args(args).arg(file);
+    seconds(command)
+}
+
+fn seconds(command: Command) -> Result<f64> {
+    let started = Instant::now();
+    Run { command, exit: 0 }.output()?;
+    Ok(started.elapsed().as_secs_f64())
 }

@@ -6,10 +6,9 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::mem;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use awr_ledger::{Entry, Ledger, Trust, Workspace};
+use awr_ledger::{Entry, Ledger, Workspace};
 use awr_model::archive::{Framing, Place, Reader, Record, decompress};
 use awr_model::jcs::Printable;
 use awr_model::{Digest, Validation};
@@ -38,7 +37,6 @@ pub(super) struct Args {
 struct Import<'a> {
     ledger: &'a Ledger,
     workspace: Workspace,
-    trust: Arc<Trust>,
     bar: ProgressBar,
     /// It has a line for each receipt.
     custody: Option<Reader<Box<dyn Read + Send>>>,
@@ -58,7 +56,6 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     let (workspace, _) = ledger.ensure_workspace(&args.workspace).await?;
     let mut import = Import {
         ledger,
-        trust: ledger.trust(&workspace).await?,
         workspace,
         bar: progress_bar(sources.bytes)?,
         custody: custody.map(|file| Reader::new(file, Framing::Lines)),
@@ -126,12 +123,12 @@ impl Import<'_> {
     }
 
     fn entry(&self, bytes: &[u8]) -> Result<Entry> {
-        let verification = self.trust.verifier().verify(bytes);
+        let intake = self.ledger.intake(&self.workspace);
+        let verification = intake.verifier().verify(bytes);
         match verification.validation() {
             Validation::Invalid(issues) => Err(anyhow!("{issues}")),
             Validation::Unreadable(error) => Err(anyhow!("{error}")),
-            Validation::Valid(_) => Entry::under(&self.trust, &self.workspace, &verification)
-                .context("no canonical form"),
+            Validation::Valid(_) => intake.entry(&verification).context("no canonical form"),
         }
     }
 

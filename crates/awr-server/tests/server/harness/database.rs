@@ -14,9 +14,13 @@ pub(crate) struct Database {
     postgres: Option<(String, String)>,
 }
 
-fn execute(url: &str, statement: String) -> Result<(), sqlx::Error> {
+fn runtime() -> tokio::runtime::Runtime {
     sqlx::any::install_default_drivers();
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+fn execute(url: &str, statement: String) -> Result<(), sqlx::Error> {
+    runtime().block_on(async {
         let mut connection = AnyConnection::connect(url).await?;
         sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await?;
         connection.close().await
@@ -60,6 +64,19 @@ impl Database {
     pub(crate) fn execute(&self, statement: &str) {
         let scheme = if self.is_sqlite() { "sqlite:" } else { "" };
         execute(&format!("{scheme}{}", self.location()), statement.to_owned()).unwrap();
+    }
+
+    /// Runs `work` while another connection is in the middle of reading the SQLite file.
+    pub(crate) fn beside_a_reader<T>(&self, work: impl FnOnce() -> T) -> T {
+        runtime().block_on(async {
+            let url = format!("sqlite:{}", self.location());
+            let mut connection = AnyConnection::connect(&url).await.unwrap();
+            let read = sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM workspaces");
+            read.execute(&mut connection).await.unwrap();
+            let result = work();
+            connection.close().await.unwrap();
+            result
+        })
     }
 
     /// Fills this new database from a backup.
