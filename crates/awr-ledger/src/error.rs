@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::Erasure;
+
 type AnyError = dyn std::error::Error + Send + Sync;
 
 /// Why the ledger did not do something. It is cheap to clone, since many imports share one commit.
@@ -39,6 +41,25 @@ pub enum Error {
     /// The receipt at this position in the order of import was removed from the database.
     #[error("receipt number {0} of the workspace is missing from the database; restore a backup")]
     Gap(i64),
+    /// The receipt was erased.
+    #[error("the receipt was erased at {}: {}", .0.erased_at, .0.reason)]
+    Erased(Box<Erasure>),
+    /// The workspace's log signs nothing more, so the workspace takes no receipt.
+    #[error(
+        "the log of the workspace {workspace:?} is halted, because {evidence}. The database seems \
+         to have been restored from an older copy, and to sign more would make a second history. \
+         Restore the newest data or, if that is lost, run `awr-server log restart --workspace \
+         {workspace:?}` and give auditors the new key"
+    )]
+    Halted {
+        /// The workspace's name.
+        workspace: String,
+        /// What showed it.
+        evidence: String,
+    },
+    /// The logs sign only with a [secret](crate::LogSecret), and none or another was given.
+    #[error("this ledger's logs sign only with their secret; name its file with --log-secret")]
+    LogSecret,
     /// A later release has migrated the database to this version.
     #[error(
         "the database is at version {0}, from a newer release, and was left untouched; upgrade awr-server"

@@ -8,9 +8,10 @@ use tempfile::NamedTempFile;
 
 use crate::db::{Database, Sql, sql};
 use crate::import::{Queue, Writer};
+use crate::log::Logs;
 use crate::sealing::Sealers;
 use crate::trust::Policies;
-use crate::{Error, Lanes, Location, Missing, Trust};
+use crate::{Error, Lanes, Location, LogOptions, Missing, Trust};
 
 /// A ledger on SQLite or PostgreSQL. Clones share its connections, and any number of processes
 /// may open the same database.
@@ -22,41 +23,51 @@ pub struct Ledger {
     pub(crate) queue: Queue,
     pub(crate) policies: Policies,
     pub(crate) sealers: Sealers,
+    pub(crate) logs: Logs,
     pub(crate) no_policy: Arc<Trust>,
     lanes: Lanes,
 }
 
 impl Ledger {
-    /// Opens a ledger inside a Tokio runtime. It migrates the tables, indexes what an earlier
-    /// release stored, and makes the first sealing key.
+    /// Opens a ledger inside a Tokio runtime. It migrates the tables, indexes and logs what an
+    /// earlier release stored, and makes the first sealing key.
     ///
     /// # Errors
     /// The database cannot be opened, or is [too new](Error::TooNew).
     pub async fn open(location: &Location, missing: Missing) -> Result<Self, Error> {
-        Self::open_with_progress(location, missing, |_| {}).await
+        Self::open_with(location, missing, LogOptions::default(), |_| {}).await
     }
 
-    /// As [`open`](Self::open). During an upgrade, `progress` is told again and again how many
-    /// more receipts were indexed.
+    /// As [`open`](Self::open), with options for the logs. During an upgrade, `progress` is told
+    /// again and again how many more receipts were indexed or logged.
     ///
     /// # Errors
     /// The database cannot be opened, or is [too new](Error::TooNew).
-    pub async fn open_with_progress(
+    pub async fn open_with(
         location: &Location,
         missing: Missing,
-        progress: impl FnMut(usize),
+        mut options: LogOptions,
+        mut progress: impl FnMut(usize),
     ) -> Result<Self, Error> {
-        let (database, policies) = (Database::open(location, missing).await?, Policies::default());
-        let sealers = Sealers::default();
+        let database = Database::open(location, missing).await?;
+        if options.checkpoints.is_none() {
+            options.checkpoints = database.path().map(|it| it.with_added_extension("checkpoints"));
+        }
+        let (policies, sealers, logs) =
+            (Policies::default(), Sealers::default(), Logs::new(options));
         let queue = Queue::start(Writer {
             database: database.clone(),
             policies: policies.clone(),
             sealers: sealers.clone(),
+            logs: logs.clone(),
         });
         let no_policy = Arc::new(Trust::none());
-        let ledger = Self { database, queue, policies, sealers, no_policy, lanes: Lanes::new() };
-        ledger.finish_upgrade(progress).await?;
+        let ledger =
+            Self { database, queue, policies, sealers, logs, no_policy, lanes: Lanes::new() };
+        ledger.finish_upgrade(&mut progress).await?;
         ledger.ensure_sealing_key().await?;
+        ledger.mask_log_seeds().await?;
+        ledger.start_logs(progress).await?;
         Ok(ledger)
     }
 

@@ -2,11 +2,13 @@
 
 mod access;
 mod db;
+mod erase;
 mod error;
 mod import;
 mod index;
 mod lanes;
 mod ledger;
+mod log;
 mod read;
 mod record;
 mod runs;
@@ -21,11 +23,13 @@ mod workspace;
 
 pub use access::{ApiKey, Grant, Principal, Role, SESSION_LIFETIME, Scope};
 pub use db::{Location, Missing};
+pub use erase::{Erased, Erasure};
 pub use error::{Cause, Error};
 pub use import::{Custody, Entry, IdempotencyKey, Imported, Intake};
 pub use lanes::{Lanes, Party};
 pub use ledger::Ledger;
-pub use read::{Archived, Excerpt, Judgment, Listed, Signer, Stored};
+pub use log::{At, Log, LogOptions, LogSecret, Logged};
+pub use read::{Archived, Excerpt, Gaps, Judgment, Listed, Signer, Stored};
 pub use runs::{RunCursor, RunReceipt, RunReport};
 pub use sealing::SealingKey;
 pub use search::{Count, Cursor, FILTERS, Found, Page, Query, Scanned};

@@ -25,6 +25,13 @@ pub(crate) fn random() -> Result<Zeroizing<[u8; 32]>, Error> {
     Ok(bytes)
 }
 
+/// So many salts, from one call to the system.
+pub(crate) fn salts(count: usize) -> Result<Vec<[u8; 32]>, Error> {
+    let mut salts = vec![[0; 32]; count];
+    getrandom::fill(salts.as_flattened_mut()).map_err(Error::storage)?;
+    Ok(salts)
+}
+
 /// `prefix`, then random letters and digits.
 pub(crate) fn token(prefix: &str) -> Result<String, Error> {
     let mut token = prefix.to_owned();

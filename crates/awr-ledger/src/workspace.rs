@@ -4,7 +4,7 @@ use awr_model::jcs::Printable;
 
 use crate::db::{Connection, sql};
 use crate::secret::{hashed, new_id};
-use crate::{Error, Ledger, Time};
+use crate::{Error, Ledger, Time, log};
 
 const MAX_NAME_CHARACTERS: usize = 64;
 /// A receipt's place has its workspace's number above this many bits of position.
@@ -27,13 +27,27 @@ pub struct Usage {
     pub receipts: i64,
     /// The most that it may hold.
     pub quota: Option<i64>,
+    /// The position of its last import. Erased receipts keep theirs.
+    pub(crate) positions: i64,
     /// Its pieces of work, however many revisions each has.
     pub(crate) works: i64,
     pub(crate) policy_version: i64,
 }
 
 const USAGE: &str =
-    "SELECT receipts, quota, works, policy_version FROM workspaces WHERE number = ?";
+    "SELECT receipts, erased, quota, works, policy_version FROM workspaces WHERE number = ?";
+
+impl Usage {
+    pub(crate) fn erased(self) -> i64 {
+        self.positions - self.receipts
+    }
+
+    fn of(
+        (positions, erased, quota, works, policy_version): (i64, i64, Option<i64>, i64, i64),
+    ) -> Self {
+        Self { receipts: positions - erased, quota, positions, works, policy_version }
+    }
+}
 
 impl Workspace {
     /// The place of the receipt at `position`, which a client may have made up.
@@ -54,14 +68,11 @@ impl Workspace {
     /// Makes every other writer to this workspace, in any process, wait for `transaction`.
     pub(crate) async fn lock(&self, transaction: &mut Connection) -> Result<Usage, Error> {
         let select = sql(USAGE).push(transaction.dialect.for_update()).bind(self.number);
-        let (receipts, quota, works, policy_version) = transaction.one(select).await?;
-        Ok(Usage { receipts, quota, works, policy_version })
+        transaction.one(select).await.map(Usage::of)
     }
 
     pub(crate) async fn usage(&self, connection: &mut Connection) -> Result<Usage, Error> {
-        let select = sql(USAGE).bind(self.number);
-        let (receipts, quota, works, policy_version) = connection.one(select).await?;
-        Ok(Usage { receipts, quota, works, policy_version })
+        connection.one(sql(USAGE).bind(self.number)).await.map(Usage::of)
     }
 }
 
@@ -96,8 +107,10 @@ impl Ledger {
         let insert = sql("INSERT INTO workspaces (number, id, name, receipts, created_at)
             VALUES (?, ?, ?, 0, ?)");
         transaction.run(insert.bind(number).bind(&*id).bind(name).bind(Time::now().0)).await?;
+        let workspace = Workspace { number, id, name: name.to_owned() };
+        log::create(&mut transaction, &self.logs, &workspace).await?;
         transaction.commit().await?;
-        Ok((Workspace { number, id, name: name.to_owned() }, true))
+        Ok((workspace, true))
     }
 
     /// Every workspace, oldest first.
@@ -105,12 +118,12 @@ impl Ledger {
     /// # Errors
     /// The database failed.
     pub async fn workspaces(&self) -> Result<Vec<(Workspace, Usage)>, Error> {
-        let select = sql("SELECT number, id, name, receipts, quota, works, policy_version
+        let select = sql("SELECT number, id, name, receipts, erased, quota, works, policy_version
             FROM workspaces ORDER BY number");
         let rows = self.database.read().await?.all(select).await?;
         let mut workspaces = Vec::new();
-        for (number, id, name, receipts, quota, works, policy_version) in rows {
-            let usage = Usage { receipts, quota, works, policy_version };
+        for (number, id, name, receipts, erased, quota, works, policy_version) in rows {
+            let usage = Usage::of((receipts, erased, quota, works, policy_version));
             workspaces.push((Workspace { number, id, name }, usage));
         }
         Ok(workspaces)

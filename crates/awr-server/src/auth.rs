@@ -24,6 +24,9 @@ pub(crate) struct Caller {
 /// A caller who may import receipts.
 pub(crate) struct Uploader(pub(crate) Caller);
 
+/// A caller of any role.
+pub(crate) struct AnyRole(pub(crate) Caller);
+
 /// Tells the layer around a handler whose request it turned out to be.
 #[derive(Clone, Default)]
 pub(crate) struct KnownParty(Arc<OnceLock<Party>>);
@@ -96,6 +99,14 @@ impl FromRequestParts<App> for Uploader {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
         Caller::allowed(parts, app, Role::may_import).await.map(Self)
+    }
+}
+
+impl FromRequestParts<App> for AnyRole {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        Caller::allowed(parts, app, |_| true).await.map(Self)
     }
 }
 

@@ -5,12 +5,13 @@ mod auth;
 mod commands;
 mod http;
 mod lines;
-mod log;
+mod logging;
 mod observe;
 mod pages;
 mod router;
 mod state;
 mod verify_page;
+mod witnesses;
 
 use std::io::{self, Write as _};
 use std::process::ExitCode;

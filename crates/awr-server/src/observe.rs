@@ -55,7 +55,7 @@ pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next
     if has_body && matches!(status, 401 | 403 | 404 | 405 | 408 | 413 | 415 | 503) {
         headers.insert(CONNECTION, HeaderValue::from_static("close"));
     }
-    headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     if let Ok(id) = request_id.try_into() {
         headers.insert("x-request-id", id);

@@ -148,14 +148,24 @@ impl Connection {
         rows: Vec<[Arg; N]>,
         ending: &'static str,
     ) -> Result<(), Error> {
+        self.run_on_rows(sql("INSERT INTO ").push(table).push(" VALUES "), rows, ending).await
+    }
+
+    /// Runs the statement that has `start`, some of `rows` and `ending`, until all rows are used.
+    pub(crate) async fn run_on_rows<const N: usize>(
+        &mut self,
+        start: Sql,
+        rows: Vec<[Arg; N]>,
+        ending: &'static str,
+    ) -> Result<(), Error> {
         let mut rows = rows.into_iter();
         while rows.len() > 0 {
             let count = if rows.len() >= BULK_ROWS { BULK_ROWS } else { FEW_ROWS };
-            let mut insert = sql("INSERT INTO ").push(table).push(" VALUES ");
+            let mut statement = start.clone();
             for (index, row) in rows.by_ref().take(count).enumerate() {
-                insert = insert.push(if index == 0 { "" } else { "," }).tuple(row);
+                statement = statement.push(if index == 0 { "" } else { "," }).tuple(row);
             }
-            self.run(insert.push(ending)).await?;
+            self.run(statement.push(ending)).await?;
         }
         Ok(())
     }

@@ -61,7 +61,7 @@ impl Dialect {
     }
 
     /// The migrations in order, each with its description.
-    pub(super) fn migrations(self) -> [(&'static str, String); 4] {
+    pub(super) fn migrations(self) -> [(&'static str, String); 5] {
         let tables = self.with_types(include_str!("../../migrations/1-tables.sql"));
         let search = self.pick(
             include_str!("../../migrations/2-search.sqlite.sql"),
@@ -78,6 +78,7 @@ impl Dialect {
             ("search", search.to_owned()),
             ("trust", trust),
             ("rows", rows.to_owned()),
+            ("log", self.with_types(include_str!("../../migrations/5-log.sql"))),
         ]
     }
 
@@ -86,6 +87,14 @@ impl Dialect {
             .replace(" KEY64", self.pick(" INTEGER PRIMARY KEY", " BIGINT PRIMARY KEY"))
             .replace(" NAME", self.pick(" TEXT", " TEXT COLLATE \"C\""))
             .replace(" BYTES", self.pick(" BLOB", " BYTEA"))
+    }
+
+    /// Deletes the terms of one place.
+    pub(crate) fn delete_terms(self) -> &'static str {
+        self.pick(
+            "DELETE FROM search_terms WHERE rowid = ?",
+            "DELETE FROM search_terms WHERE place = ?",
+        )
     }
 
     /// Sets the terms of each place, from a JSON object. SQLite writes a new segment of its index

@@ -98,6 +98,11 @@ impl Database {
         })
     }
 
+    /// SQLite's file.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.file.as_deref().map(DatabaseFile::path)
+    }
+
     pub(crate) async fn read(&self) -> Result<Connection, Error> {
         self.connect(&self.readers).await
     }
@@ -143,6 +148,29 @@ impl Database {
             tokio::time::sleep(CHECKPOINT_DELAY).await;
         }
         Ok(false)
+    }
+
+    /// Leaves nothing that was deleted in SQLite's files. Its search index only marks a row as
+    /// deleted, and pages that were split or freed keep old bytes, whatever `secure_delete` says.
+    pub(crate) async fn scrub(&self) -> Result<(), Error> {
+        if self.dialect == Dialect::Postgres {
+            return Ok(());
+        }
+        let mut connection = self.connect(&self.writers).await?;
+        for statement in [
+            "INSERT INTO search_terms (search_terms) VALUES ('optimize')",
+            // The copy that VACUUM makes is as large as the ledger.
+            "PRAGMA temp_store = FILE",
+            "VACUUM",
+            "PRAGMA temp_store = MEMORY",
+        ] {
+            connection.run(sql(statement)).await?;
+        }
+        drop(connection);
+        match self.flush_log().await? {
+            true => Ok(()),
+            false => Err(Error::Invalid("another program is still reading the old pages".into())),
+        }
     }
 
     async fn connect(&self, pool: &Pool) -> Result<Connection, Error> {

@@ -50,8 +50,8 @@ pub(super) async fn under_other_keys(
 }
 
 impl Ledger {
-    /// How many receipts the workspace has with each of these [digests](crate::Entry::digest),
-    /// under any key. One that it lacks is left out.
+    /// The ledger's ids of the receipts with each of these [digests](crate::Entry::digest), under
+    /// any key. One that the workspace lacks is left out.
     ///
     /// # Errors
     /// The database failed.
@@ -59,23 +59,23 @@ impl Ledger {
         &self,
         workspace: &Workspace,
         digests: Vec<Digest>,
-    ) -> Result<HashMap<Digest, u32>, Error> {
+    ) -> Result<HashMap<Digest, Vec<String>>, Error> {
         let (database, owner) = (self.database.clone(), workspace.clone());
-        let count = async move {
+        let find = async move {
             let mut connection = database.read().await?;
-            let mut copies: HashMap<Digest, u32> = HashMap::new();
-            for (digest, _) in under_other_keys(&mut connection, &owner, &digests).await? {
-                *copies.entry(digest).or_default() += 1;
+            let mut copies: HashMap<Digest, Vec<String>> = HashMap::new();
+            for (digest, id) in under_other_keys(&mut connection, &owner, &digests).await? {
+                copies.entry(digest).or_default().push(id);
             }
             let keys: Vec<String> = digests.iter().map(Digest::to_string).collect();
             let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
-            for (key, (digest, _)) in under_keys(&mut connection, &owner, &keys).await? {
+            for (key, (digest, id)) in under_keys(&mut connection, &owner, &keys).await? {
                 if key == digest.to_string() {
-                    *copies.entry(digest).or_default() += 1;
+                    copies.entry(digest).or_default().push(id);
                 }
             }
             Ok(copies)
         };
-        self.lanes().run(Party::of(workspace), 0, count).await
+        self.lanes().run(Party::of(workspace), 0, find).await
     }
 }

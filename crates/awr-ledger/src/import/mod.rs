@@ -13,7 +13,7 @@ pub use intake::Intake;
 pub use key::IdempotencyKey;
 pub(crate) use queue::Queue;
 
-use crate::{Error, Ledger, Party, Time, Workspace};
+use crate::{Error, Ledger, Logged, Party, Time, Workspace};
 
 /// While another workspace is active, a large import goes in parts of about this size, so that the
 /// other's commits come between them.
@@ -26,11 +26,13 @@ pub struct Imported {
     pub id: String,
     /// When it was stored; `None` if an earlier import had stored it under the same key.
     pub imported_at: Option<Time>,
+    /// Its entry in the log, if it was stored just now. [`Ledger::logged`] finds an earlier one.
+    pub logged: Option<Logged>,
 }
 
 impl Imported {
     fn earlier(id: &str) -> Self {
-        Self { id: id.to_owned(), imported_at: None }
+        Self { id: id.to_owned(), imported_at: None, logged: None }
     }
 }
 

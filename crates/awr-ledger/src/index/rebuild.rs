@@ -3,15 +3,13 @@
 //! It goes in small transactions, each of which records how far it got. So imports go on beside
 //! it, and any process can take it up where another was stopped.
 
-use std::sync::Arc;
-
 use awr_model::Digest;
 
 use super::{Indexed, key_columns, rivals};
 use crate::db::{Arg, sql};
 use crate::lanes::blocking;
 use crate::search::{Selection, Span};
-use crate::{Error, Ledger, Trust, Workspace};
+use crate::{Error, Ledger, Trust, Usage, Workspace};
 
 /// One transaction takes at most this many receipts, and about this many bytes of them.
 const RECEIPTS_AT_ONCE: i64 = 256;
@@ -95,24 +93,25 @@ impl Ledger {
 
         let (owner, policy) = (workspace.clone(), trust.clone());
         let (changes, entries) = blocking(move || changed(&owner, &policy, rows)).await??;
-        self.store_step(task, &trust, (done < usage.receipts).then_some(done), changes, entries)
+        self.store_step(task, usage, (done < usage.positions).then_some(done), changes, entries)
             .await?;
         Ok(places.len())
     }
 
-    /// Stores one step, unless another process or a new policy came between. `done` is `None`
+    /// Stores one step, unless another process, a new policy or an erasure came between. `done` is `None`
     /// after the last.
     async fn store_step(
         &self,
         task: &Task,
-        trust: &Arc<Trust>,
+        read_at: Usage,
         done: Option<i64>,
         changes: Vec<Changed>,
         entries: Vec<(i64, Indexed)>,
     ) -> Result<(), Error> {
         let workspace = &task.workspace;
         let mut transaction = self.database.write().await?;
-        if workspace.lock(&mut transaction).await?.policy_version != trust.version {
+        let usage = workspace.lock(&mut transaction).await?;
+        if usage.policy_version != read_at.policy_version || usage.erased() != read_at.erased() {
             return Ok(());
         }
         let advance = match done {

@@ -37,7 +37,7 @@ impl Work {
     }
 }
 
-/// A revision that is not outranked.
+/// A revision, with what decides whether it is current.
 struct Contender {
     place: i64,
     signing: String,
@@ -50,17 +50,27 @@ impl Contender {
     fn order(&self, standing: Standing) -> (Rank, i64) {
         (Rank::new(standing, self.issued_at), self.place)
     }
+
+    async fn update(&self, transaction: &mut Connection, rivalry: i64) -> Result<(), Error> {
+        if rivalry != self.rivalry {
+            let update = sql("UPDATE receipts SET rivalry = ? WHERE place = ?");
+            transaction.run(update.bind(rivalry).bind(self.place)).await?;
+        }
+        Ok(())
+    }
 }
 
-async fn contenders(
+/// The revisions with these ids whose rivalry is at most `most`.
+async fn revisions(
     connection: &mut Connection,
     workspace: &Workspace,
     id_hashes: &[i64],
+    most: i64,
 ) -> Result<HashMap<Work, Vec<Contender>>, Error> {
     let select = sql("SELECT id_hash, work_hash, place, signing, issued_at, rivalry FROM receipts
-        WHERE workspace + 0 = ? AND rivalry < 2 AND id_hash");
+        WHERE workspace + 0 = ? AND rivalry <= ? AND id_hash");
     let rows: Vec<(i64, i64, i64, String, String, i64)> =
-        connection.all_in(select.bind(workspace.number), id_hashes).await?;
+        connection.all_in(select.bind(workspace.number).bind(most), id_hashes).await?;
     let mut found: HashMap<Work, Vec<Contender>> = HashMap::new();
     for (id_hash, work_hash, place, signing, issued_at, rivalry) in rows {
         let contender =
@@ -86,7 +96,7 @@ pub(crate) async fn settle(
     newcomers: &[(i64, Indexed)],
 ) -> Result<Settled, Error> {
     let id_hashes: Vec<i64> = newcomers.iter().map(|(_, it)| it.work.id_hash).collect();
-    let mut works = contenders(transaction, workspace, &id_hashes).await?;
+    let mut works = revisions(transaction, workspace, &id_hashes, CONTESTED).await?;
     let known_works = works.len();
     let new_places: HashSet<i64> = newcomers.iter().map(|(place, _)| *place).collect();
     for stored in works.values_mut() {
@@ -103,26 +113,46 @@ pub(crate) async fn settle(
     let new_works = i64::try_from(works.len() - known_works).unwrap_or_default();
 
     let mut rivalries = HashMap::new();
-    for mut revisions in works.into_values() {
-        // Any one verdict puts those with the same signing in the right order.
-        revisions.sort_by_key(|it| std::cmp::Reverse(it.order(Standing::Unsigned)));
-        let is_contested = revisions.iter().any(|it| it.signing != revisions[0].signing);
-        let mut signings = HashSet::new();
-        for revision in &revisions {
-            let rivalry = match signings.insert(&revision.signing) {
-                false => OUTRANKED,
-                true if is_contested => CONTESTED,
-                true => SOLE,
-            };
+    for revisions in works.into_values() {
+        for (revision, rivalry) in compared(revisions) {
             if new_places.contains(&revision.place) {
                 rivalries.insert(revision.place, rivalry);
-            } else if rivalry != revision.rivalry {
-                let update = sql("UPDATE receipts SET rivalry = ? WHERE place = ?");
-                transaction.run(update.bind(rivalry).bind(revision.place)).await?;
+            } else {
+                revision.update(transaction, rivalry).await?;
             }
         }
     }
     Ok(Settled { rivalries, new_works })
+}
+
+/// Compares all revisions of `work` again, after one was erased.
+pub(crate) async fn settle_again(
+    transaction: &mut Connection,
+    workspace: &Workspace,
+    work: Work,
+) -> Result<(), Error> {
+    let mut works = revisions(transaction, workspace, &[work.id_hash], OUTRANKED).await?;
+    for (revision, rivalry) in compared(works.remove(&work).unwrap_or_default()) {
+        revision.update(transaction, rivalry).await?;
+    }
+    Ok(())
+}
+
+/// The revisions of one piece of work, each with the rivalry that it should have.
+fn compared(mut revisions: Vec<Contender>) -> Vec<(Contender, i64)> {
+    // Any one verdict puts those with the same signing in the right order.
+    revisions.sort_by_key(|it| std::cmp::Reverse(it.order(Standing::Unsigned)));
+    let is_contested = revisions.iter().any(|it| it.signing != revisions[0].signing);
+    let (mut signings, mut compared) = (HashSet::new(), Vec::new());
+    for revision in revisions {
+        let rivalry = match signings.insert(revision.signing.clone()) {
+            false => OUTRANKED,
+            true if is_contested => CONTESTED,
+            true => SOLE,
+        };
+        compared.push((revision, rivalry));
+    }
+    compared
 }
 
 /// The current revision of a piece of work.
@@ -139,7 +169,7 @@ pub(crate) async fn current(
     trust: &Trust,
     id_hashes: &[i64],
 ) -> Result<HashMap<Work, Current>, Error> {
-    let works = contenders(connection, workspace, id_hashes).await?;
+    let works = revisions(connection, workspace, id_hashes, CONTESTED).await?;
     let signings: Vec<&str> = works.values().flatten().map(|it| it.signing.as_str()).collect();
     let verdicts = trust.judge(connection, workspace, &signings).await?;
     let mut found = HashMap::new();

@@ -19,6 +19,9 @@ pub struct Listed {
     pub id: String,
     /// When it was imported.
     pub imported_at: Time,
+    /// The index of its entry in the log, as its row has it. [`Ledger::logged`](crate::Ledger::logged)
+    /// gives the proof.
+    pub log_index: Option<u64>,
     /// Its main members.
     pub summary: Abstract,
     /// The one verdict on it.
@@ -70,6 +73,7 @@ impl Listed {
         let mut listed = Self {
             id: row.custody.receipt_id.clone(),
             imported_at: row.custody.imported_at,
+            log_index: row.log_index,
             summary: match receipt {
                 Some(receipt) => Abstract::of(receipt),
                 None => record::read(&row.summary).unwrap_or_default(),

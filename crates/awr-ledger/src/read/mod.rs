@@ -8,7 +8,7 @@ mod rows;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-pub use archive::{Archived, Excerpt};
+pub use archive::{Archived, Excerpt, Gaps};
 use awr_model::receipt::ActorId;
 use awr_model::revision::Rank;
 pub use judgments::Judgment;
@@ -19,7 +19,7 @@ use crate::index::rivals::{self, Work};
 use crate::index::short_hash;
 use crate::lanes::Reservation;
 use crate::secret::as_id;
-use crate::{Custody, Error, Ledger, Trust, Workspace};
+use crate::{Custody, Error, Ledger, Trust, Workspace, erase};
 
 /// A receipt, and what the ledger keeps beside it.
 #[derive(Debug, Clone)]
@@ -43,7 +43,7 @@ impl Ledger {
     /// over only with a better signature.
     ///
     /// # Errors
-    /// There is none.
+    /// There is none, or it was [erased](Error::Erased).
     pub async fn receipt(&self, workspace: &Workspace, id: &str) -> Result<Stored, Error> {
         self.receipt_by(workspace, id, None).await
     }
@@ -67,6 +67,7 @@ impl Ledger {
             place = found.map(|(place,)| place);
         }
         if place.is_none() {
+            erase::refuse_erased(&mut connection, workspace, id).await?;
             place = current_place(&mut connection, workspace, &trust, id, actor).await?;
         }
         let place = place.ok_or(Error::NotFound("receipt"))?;

@@ -8,6 +8,7 @@ use super::Listed;
 use crate::db::{Connection, sql};
 use crate::index::rivals::{self, Work};
 use crate::lanes::blocking;
+use crate::log::index_in;
 use crate::{Custody, Error, IdempotencyKey, Ledger, Party, Time, Trust, Workspace};
 
 /// Larger bodies are fetched one at a time.
@@ -19,6 +20,7 @@ pub(super) struct Row {
     pub(super) place: i64,
     pub(super) custody: Custody,
     pub(super) seal: Option<String>,
+    pub(super) log_index: Option<u64>,
     pub(super) work: Work,
     pub(super) current: bool,
     /// Its abstract as it was imported, as JSON.
@@ -57,10 +59,11 @@ pub(super) async fn read(
         String,
         Option<String>,
         i64,
+        Option<i64>,
         Option<Vec<u8>>,
     );
     let select = sql("SELECT r.place, r.id, r.idempotency_key, r.imported_at, r.digest, r.id_hash,
-            r.work_hash, r.rivalry, c.abstract, c.seal, CAST(length(c.body) AS BIGINT),
+            r.work_hash, r.rivalry, c.abstract, c.seal, CAST(length(c.body) AS BIGINT), r.slot,
             CASE WHEN length(c.body) <= ? THEN CAST(c.body AS ");
     let select = select.bind(SMALL_BYTES).push(connection.dialect.bytes());
     let select = select
@@ -68,13 +71,37 @@ pub(super) async fn read(
     let found: Vec<Columns> = connection.all_in(select, places).await?;
 
     let (mut rows, mut revisions) = (Vec::new(), Vec::new());
-    for (place, id, key, time, digest, id_hash, work_hash, rivalry, summary, seal, size, body) in
-        found
+    for (
+        place,
+        id,
+        key,
+        time,
+        digest,
+        id_hash,
+        work_hash,
+        rivalry,
+        summary,
+        seal,
+        size,
+        slot,
+        body,
+    ) in found
     {
         let (work, size) = (Work { id_hash, work_hash }, size.try_into().unwrap_or(usize::MAX));
         let custody = custody(id, key, time, digest);
         revisions.push((place, work, rivalry));
-        rows.push(Row { place, custody, seal, work, current: false, summary, size, body });
+        let log_index = slot.map(index_in);
+        rows.push(Row {
+            place,
+            custody,
+            seal,
+            log_index,
+            work,
+            current: false,
+            summary,
+            size,
+            body,
+        });
     }
     let current = rivals::current_among(connection, workspace, trust, revisions).await?;
     for row in &mut rows {

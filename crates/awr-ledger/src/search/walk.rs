@@ -85,7 +85,7 @@ impl Search {
     }
 
     pub(super) fn everything(&self) -> Span {
-        Span { first: 1, last: self.usage.receipts }
+        Span { first: 1, last: self.usage.positions }
     }
 
     /// The number of matches, if it is known without looking.
@@ -117,7 +117,7 @@ impl Search {
         Walk {
             search: self.clone(),
             selection: self.selection.clone(),
-            left: Span { first: span.first.max(1), last: span.last.min(self.usage.receipts) },
+            left: Span { first: span.first.max(1), last: span.last.min(self.usage.positions) },
             newest_first,
             with_abstracts: false,
             stride: if is_lazy { self.longest_stride() } else { BLOCK },
@@ -130,9 +130,9 @@ impl Search {
             return self.walk(self.everything(), true).count(i64::MAX).await;
         }
         let (mut total, mut first) = (0, 1);
-        while first <= self.usage.receipts && !self.selection.is_impossible() {
+        while first <= self.usage.positions && !self.selection.is_impossible() {
             let span =
-                Span { first, last: self.usage.receipts.min(first + self.longest_stride() / 16) };
+                Span { first, last: self.usage.positions.min(first + self.longest_stride() / 16) };
             first = span.last + 1;
             let (all, contested) = self.in_lane(self.clone().count_candidates(span)).await?;
             total += all;

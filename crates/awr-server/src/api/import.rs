@@ -1,12 +1,14 @@
 //! Importing one receipt, or a batch.
 
-use awr_ledger::{Entry, IdempotencyKey, Imported};
+use awr_ledger::{At, Entry, IdempotencyKey, Imported};
 use awr_model::Version;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::Response;
+use base64ct::{Base64, Encoding as _};
 
 use super::envelope::Envelope;
+use super::log::proof_text;
 use super::validate::fault;
 use crate::auth::{Caller, Uploader};
 use crate::http::{Json, Limit, Problem};
@@ -44,7 +46,25 @@ pub(super) async fn one(
     let (prepared, _lease) = app.compute(caller.party(), bytes, work).await?;
     let answered = store(&app, &caller, vec![prepared?]).await?.remove(0)?;
     let (status, answer) = accepted(&answered);
-    Ok(answer.status(status))
+    let mut response = answer.status(status);
+    // The hosted service's clients know the body, so the proof goes beside it.
+    if let Some(proof) = proof_header(&app, &caller, answered.0).await? {
+        response.headers_mut().insert("awr-log-proof", proof);
+    }
+    Ok(response)
+}
+
+async fn proof_header(
+    app: &App,
+    caller: &Caller,
+    Imported { id, mut logged, .. }: Imported,
+) -> Result<Option<HeaderValue>, Problem> {
+    if logged.is_none() {
+        let found = app.ledger.logged(&caller.principal.workspace, vec![id.clone()], At::Newest);
+        logged = found.await?.remove(&id);
+    }
+    let Some(text) = logged.as_ref().and_then(proof_text) else { return Ok(None) };
+    Ok(Base64::encode_string(text.as_bytes()).try_into().ok())
 }
 
 fn prepare_one(
@@ -69,6 +89,9 @@ pub(super) async fn batch(
     let work = move || (prepare_batch(&shared, &sender, &body), body.into_lease());
     let (prepared, _lease) = app.compute(caller.party(), bytes, work).await?;
     let answers = store(&app, &caller, prepared?).await?;
+    if let Some(Err(problem)) = answers.last() {
+        problem.report();
+    }
     let results = answers.iter().map(|answer| {
         let refused = |problem: &Problem| (problem.status, problem.describe(Json::new()));
         let (status, answer) = answer.as_ref().map_or_else(refused, accepted);

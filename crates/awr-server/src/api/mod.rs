@@ -2,6 +2,7 @@
 
 mod envelope;
 mod import;
+mod log;
 mod operations;
 mod read;
 mod runs;
@@ -13,6 +14,7 @@ use awr_model::Document;
 use axum::handler::Handler;
 use axum::http::Method;
 use axum::routing::{MethodFilter, MethodRouter, on};
+use serde::de::DeserializeOwned;
 pub(crate) use validate::RECEIPT_LIMIT;
 
 use crate::http::{Limit, Problem};
@@ -49,6 +51,12 @@ pub(crate) fn routes() -> Vec<Route> {
         post("/api/v1/work-ledger/push", transfer::push),
         post("/api/v1/work-ledger/missing", transfer::missing),
         get("/api/v1/work-ledger/pull", transfer::pull),
+        post("/api/v1/work-ledger/proofs", log::proofs),
+        get("/api/v1/work-ledger/erasures/{index}", log::erasure),
+        get("/api/v1/log", log::describe),
+        get("/api/v1/log/{log}/checkpoint", log::checkpoint),
+        get("/api/v1/log/{log}/witnessed", log::witnessed),
+        get("/api/v1/log/{log}/tile/{*path}", log::tile),
         get("/api/v1/me", read::me),
         get("/api/v1/work", work::list),
         post("/api/v1/work", work::create),
@@ -76,6 +84,11 @@ fn object(body: &[u8]) -> Result<Document<'_>, Problem> {
     }
 }
 
+/// The members of such a body.
+fn members<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+    serde_json::from_str(object(body)?.text()).map_err(Problem::bad_request)
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -92,10 +105,12 @@ mod tests {
                 item.as_object()
                     .unwrap()
                     .iter()
-                    .map(move |(method, _)| (method.to_uppercase(), path))
+                    .map(move |(method, _)| (method.to_uppercase(), path.to_owned()))
             })
             .collect();
-        let served = routes().into_iter().map(|route| (route.method.to_string(), route.path));
+        let served = routes()
+            .into_iter()
+            .map(|route| (route.method.to_string(), route.path.replace('*', "")));
         assert_eq!(documented, served.collect());
     }
 }

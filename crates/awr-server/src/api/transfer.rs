@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use awr_ledger::{Entry, Intake, Party};
+use awr_ledger::{Archived, At, Entry, Gaps, Imported, Intake, Party};
 use awr_model::digest::Encoding;
 use awr_model::{Digest, MAX_BYTES, Validation, Verification};
 use axum::body::Body;
@@ -11,6 +11,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
+use super::log::{PROOF_BYTES, proof_text};
 use super::validate::fault;
 use crate::auth::{Caller, Uploader};
 use crate::http::{Json, Limit, Params, Problem, Upload};
@@ -18,11 +19,13 @@ use crate::lines::append_line;
 use crate::state::App;
 
 const PUSH_LIMIT: Limit = Limit(MAX_BYTES + 1024, "request_too_large");
-const DIGESTS_LIMIT: Limit = Limit(1 << 20, "request_too_large");
+pub(super) const DIGESTS_LIMIT: Limit = Limit(1 << 20, "request_too_large");
 /// The most lines of a push, and digests of a question.
 const MAX_ITEMS: usize = 10_000;
 /// A push is verified and stored in parts of about this size, so that it is in memory only once.
 const PART_BYTES: usize = 4 << 20;
+/// Room for what comes before a receipt in a pull, and for the line break after it.
+const OPENING_BYTES: usize = 100;
 
 /// A line that is not blank.
 #[derive(Clone, Copy)]
@@ -35,17 +38,18 @@ struct Line {
 
 #[derive(Default)]
 struct Tally {
-    stored: usize,
-    present: usize,
+    accepted: Vec<(usize, Imported)>,
     refused: Vec<(usize, Problem)>,
 }
 
 pub(super) async fn push(
     State(app): State<App>,
     Uploader(caller): Uploader,
+    params: Params,
     body: Body,
 ) -> Result<Json, Problem> {
     let (workspace, party) = (&caller.principal.workspace, caller.party());
+    let wants_proofs = params.flag("proofs")?;
     let body = Arc::new(app.read_body(party, body, PUSH_LIMIT).await?);
     let text = body.clone();
     let parts = app.compute(party, body.len().min(PART_BYTES), move || parts(&text)).await??;
@@ -67,13 +71,35 @@ pub(super) async fn push(
             numbers.into_iter().zip(app.ledger.import(workspace, entries).await?)
         {
             match outcome {
-                Ok(imported) if imported.imported_at.is_some() => tally.stored += 1,
-                Ok(_) => tally.present += 1,
+                Ok(imported) => tally.accepted.push((number, imported)),
                 Err(error) => tally.refused.push((number, error.into())),
             }
         }
     }
-    Ok(tally.answer(&app))
+    let answer = tally.answer(&app);
+    if wants_proofs { with_proofs(&app, &caller, answer, tally.accepted).await } else { Ok(answer) }
+}
+
+async fn with_proofs(
+    app: &App,
+    caller: &Caller,
+    answer: Json,
+    accepted: Vec<(usize, Imported)>,
+) -> Result<Json, Problem> {
+    let replays = accepted.iter().filter(|(_, it)| it.logged.is_none());
+    let ids = replays.map(|(_, it)| it.id.clone()).collect();
+    let earlier = app.ledger.logged(&caller.principal.workspace, ids, At::Newest).await?;
+    let bytes = accepted.len() * PROOF_BYTES;
+    let write = move || {
+        let mut proofs = Vec::new();
+        for (line, Imported { id, logged, .. }) in &accepted {
+            if let Some(text) = logged.as_ref().or(earlier.get(id)).and_then(proof_text) {
+                proofs.push(Json::new().with("line", line).with("proof", text));
+            }
+        }
+        answer.array("proofs", proofs.into_iter())
+    };
+    app.compute(caller.party(), bytes, write).await
 }
 
 /// The lines of `body` in parts, each with its size.
@@ -118,9 +144,14 @@ fn refusal(verification: &Verification<'_>) -> Problem {
 }
 
 impl Tally {
-    fn answer(mut self, app: &App) -> Json {
-        app.metrics.imports("stored", self.stored);
-        app.metrics.imports("replayed", self.present);
+    fn answer(&mut self, app: &App) -> Json {
+        let stored = self.accepted.iter().filter(|(_, it)| it.imported_at.is_some()).count();
+        let present = self.accepted.len() - stored;
+        if let Some((_, problem)) = self.refused.last() {
+            problem.report();
+        }
+        app.metrics.imports("stored", stored);
+        app.metrics.imports("replayed", present);
         self.refused.sort_by_key(|(line, _)| *line);
         let mut refused = Vec::new();
         for (line, problem) in &self.refused {
@@ -130,8 +161,8 @@ impl Tally {
         }
         Json::new()
             .with("ok", refused.is_empty())
-            .with("stored", self.stored)
-            .with("present", self.present)
+            .with("stored", stored)
+            .with("present", present)
             .array("refused", refused.into_iter())
     }
 }
@@ -149,26 +180,21 @@ pub(super) async fn missing(
     body: Body,
 ) -> Result<Json, Problem> {
     let body = app.read_body(caller.party(), body, DIGESTS_LIMIT).await?;
-    let digests = app.compute(caller.party(), body.len(), move || digests(&body)).await??;
+    let bytes = body.len();
+    let read = move || decode_digests(&super::members::<Question>(&body)?.digests, MAX_ITEMS);
+    let digests = app.compute(caller.party(), bytes, read).await??;
     let held = app.ledger.copies(&caller.principal.workspace, digests.clone()).await?;
     let missing: Vec<usize> =
         (0..digests.len()).filter(|index| !held.contains_key(&digests[*index])).collect();
     Ok(Json::new().with("ok", true).with("missing", missing))
 }
 
-fn digests(body: &[u8]) -> Result<Vec<Digest>, Problem> {
-    let document = super::object(body)?;
-    let question: Question = serde_json::from_str(document.text()).map_err(Problem::bad_request)?;
-    let rule =
-        || Problem::bad_request(format!("digests must be at most {MAX_ITEMS} SHA-256s in hex"));
-    if question.digests.len() > MAX_ITEMS {
+pub(super) fn decode_digests(texts: &[String], most: usize) -> Result<Vec<Digest>, Problem> {
+    let rule = || Problem::bad_request(format!("digests must be at most {most} SHA-256s in hex"));
+    if texts.len() > most {
         return Err(rule());
     }
-    question
-        .digests
-        .iter()
-        .map(|text| Digest::decode(text, Encoding::Hex).map_err(|_| rule()))
-        .collect()
+    texts.iter().map(|text| Digest::decode(text, Encoding::Hex).map_err(|_| rule())).collect()
 }
 
 /// The next few megabytes. An answer of known length shows its client whether it came whole.
@@ -178,18 +204,26 @@ pub(super) async fn pull(
     params: Params,
 ) -> Result<Response, Problem> {
     let workspace = &caller.principal.workspace;
-    let after = params.number("after", 0..=i64::MAX)?.unwrap_or(0);
-    let excerpt = app.ledger.receipts_after(workspace, after).await?;
+    let after = match params.number("from_index", 0..=u64::MAX)? {
+        Some(index) => app.ledger.imports_before(workspace, index).await?,
+        None => params.number("after", 0..=i64::MAX)?.unwrap_or(0),
+    };
+    let with_openings = params.flag("openings")?;
+    let gaps = if with_openings { Gaps::Skip } else { Gaps::Refuse };
+    let excerpt = app.ledger.receipts_after(workspace, after, gaps).await?;
     let headers = [
         (CONTENT_TYPE.as_str(), "application/jsonl".to_owned()),
         ("awr-position", excerpt.position.to_string()),
         ("awr-total", excerpt.total.to_string()),
         ("awr-workspace", workspace.id.clone()),
     ];
-    let bytes = excerpt.receipts.iter().map(|stored| stored.receipt.len() + 1).sum();
+    let bytes = excerpt.receipts.iter().map(|stored| stored.receipt.len() + OPENING_BYTES).sum();
     let join = move || {
         let mut lines = Vec::with_capacity(bytes);
         for stored in &excerpt.receipts {
+            if with_openings {
+                lines.extend(opening(stored).as_bytes());
+            }
             append_line(&mut lines, &stored.receipt);
         }
         drop(excerpt);
@@ -197,4 +231,12 @@ pub(super) async fn pull(
     };
     let lines = app.ledger.lanes().compute(Party::of(workspace), 0, join).await?;
     Ok((headers, lines).into_response())
+}
+
+/// What an auditor needs beside a receipt, in order to find and rebuild its entry.
+fn opening(stored: &Archived) -> String {
+    match &stored.entry {
+        Some((index, opening)) => format!("{index} {} ", opening.to_base64()),
+        None => "- - ".into(),
+    }
 }

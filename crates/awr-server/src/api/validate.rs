@@ -6,11 +6,11 @@ use awr_model::{Digest, Validation, Value, Verification, Version};
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
-use axum::http::header::{CONTENT_TYPE, HOST};
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 
 use super::{IMPORT, VALIDATE};
-use crate::http::{Id, Json, Limit, Problem, header, is_https};
+use crate::http::{Id, Json, Limit, Problem, own_url};
 use crate::state::App;
 
 pub(crate) const RECEIPT_LIMIT: Limit = Limit(262_144, "receipt_too_large");
@@ -28,9 +28,7 @@ pub(super) fn fault(verification: &Verification<'_>) -> Problem {
 
 /// Starts an answer with `schema_version` and `schema_url`.
 fn versioned(headers: &HeaderMap, version: Version) -> Json {
-    let scheme = if is_https(headers) { "https://" } else { "http://" };
-    let (scheme, host) = header(headers, HOST).map_or(("", ""), |host| (scheme, host));
-    let url = [scheme, host, "/schemas/", version.as_str(), "/schema.json"].concat();
+    let url = own_url(headers, &["/schemas/", version.as_str(), "/schema.json"].concat());
     Json::new().with("schema_version", version.as_str()).with("schema_url", url)
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use awr_ledger::{Archived, Ledger};
+use awr_ledger::{Archived, Gaps, Ledger};
 use awr_model::digest::{self, Encoding, Signatures};
 use awr_model::{Document, Value, Verifier};
 use tempfile::NamedTempFile;
@@ -32,8 +32,11 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     let mut position = 0;
     loop {
         let incomplete = || format!("the export is incomplete: it ends after {position} receipts");
-        let excerpt = ledger.receipts_after(&workspace, position).await.with_context(incomplete)?;
-        if excerpt.receipts.is_empty() {
+        let excerpt = ledger
+            .receipts_after(&workspace, position, Gaps::Refuse)
+            .await
+            .with_context(incomplete)?;
+        if position >= excerpt.total {
             break;
         }
         let mut lines = Vec::new();

@@ -1,8 +1,11 @@
 //! The command line.
 
+mod erase;
 mod export;
 mod import;
 mod key;
+mod log;
+mod log_settings;
 mod roots;
 mod sealing_key;
 mod serve;
@@ -13,8 +16,9 @@ mod workspace;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use awr_ledger::{Ledger, Location, Missing};
+use awr_ledger::{Ledger, Location, LogOptions, Missing};
 use clap::{Parser, Subcommand};
+use log_settings::LogSettings;
 use terminal::{counter, note};
 
 /// Validates Agent Work Receipts for anyone, and keeps them in a durable ledger
@@ -28,6 +32,8 @@ pub(crate) struct Cli {
     db: String,
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    log: LogSettings,
 }
 
 #[derive(Subcommand)]
@@ -45,6 +51,10 @@ enum Command {
     /// List and rotate the keys that seal receipts
     #[command(subcommand)]
     SealingKey(sealing_key::Command),
+    /// Show the key and the state of a workspace's append-only log
+    Log(log::Args),
+    /// Remove a receipt's content for good, and log that it was removed
+    Erase(erase::Args),
     /// Write a workspace's receipts to standard output, as JSON Lines
     Export(export::Args),
     /// Read receipts from files or folders into a workspace
@@ -54,6 +64,17 @@ enum Command {
         /// A SQLite file for SQLite, and SQL for `psql` for PostgreSQL
         file: PathBuf,
     },
+}
+
+impl Command {
+    /// Whether it adds to a log.
+    fn signs(&self) -> bool {
+        match self {
+            Self::Serve(_) | Self::Import(_) | Self::Erase(_) => true,
+            Self::Log(args) => matches!(args.command, log::Command::Restart),
+            _ => false,
+        }
+    }
 }
 
 impl Cli {
@@ -70,15 +91,31 @@ impl Cli {
             Location::Sqlite(path) if !path.exists() => std::path::absolute(path).ok(),
             _ => None,
         };
-        let ledger = open(&location, missing).await?;
+        let signs = self.command.signs();
+        let options = self.log.options(&location, signs)?;
+        let lacks_checkpoints =
+            options.checkpoints.is_none() && matches!(location, Location::Postgres(_));
+        let mut witnesses = if signs { self.log.witnesses()? } else { None };
+        let ledger = open(&location, missing, options).await?;
         // A command that was run in the wrong folder must not pass for one on the real ledger.
         if let Some(path) = &new_file
             && !matches!(self.command, Command::Serve(_))
         {
             note(format_args!("made the new database {}; --db names another", path.display()));
         }
+        // A witness may know that the database was restored. `serve` asks once it can report.
+        if let Some(witnesses) = &mut witnesses
+            && matches!(self.command, Command::Import(_) | Command::Erase(_))
+        {
+            witnesses.round(&ledger).await?;
+        }
         let result = match self.command {
-            Command::Serve(args) => serve::run(&ledger, args, new_file).await,
+            Command::Serve(args) => {
+                let start = serve::Start { new_file, lacks_checkpoints, witnesses };
+                serve::run(&ledger, args, start).await
+            }
+            Command::Log(args) => log::run(&ledger, args).await,
+            Command::Erase(args) => erase::run(&ledger, args).await,
             Command::Key(command) => key::run(&ledger, command).await,
             Command::Workspace(command) => workspace::run(&ledger, command).await,
             Command::Trust(args) => trust::run(&ledger, args).await,
@@ -95,8 +132,8 @@ impl Cli {
     }
 }
 
-async fn open(location: &Location, missing: Missing) -> Result<Ledger> {
-    let bar = counter("receipts indexed for this release")?;
-    let ledger = Ledger::open_with_progress(location, missing, |count| bar.inc(count as u64));
+async fn open(location: &Location, missing: Missing, options: LogOptions) -> Result<Ledger> {
+    let bar = counter("receipts indexed or logged for this release")?;
+    let ledger = Ledger::open_with(location, missing, options, |count| bar.inc(count as u64));
     ledger.await.with_context(|| format!("cannot open {location}"))
 }

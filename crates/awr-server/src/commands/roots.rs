@@ -2,7 +2,7 @@
 //!
 //! The driver always trusts the roots that `SSL_CERT_FILE` and `SSL_CERT_DIR` name, or else the
 //! system's. A process cannot safely change its own environment, so it starts again with the right
-//! one. The database is all that this program connects to.
+//! one. Witnesses are checked against built-in roots, so this touches only the database.
 
 use std::env;
 use std::process::Command;

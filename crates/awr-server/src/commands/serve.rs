@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use awr_ledger::{Grant, Ledger};
+use awr_ledger::{Error, Grant, Ledger};
 use tracing_subscriber::filter::LevelFilter;
 
 use super::terminal::note;
 use super::workspace::DEFAULT_WORKSPACE;
 use crate::http;
-use crate::log::Log;
+use crate::logging::Logging;
 use crate::router::router;
 use crate::state::Shared;
 use crate::verify_page::VerifyPage;
+use crate::witnesses::Witnesses;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -33,24 +34,64 @@ pub(super) struct Args {
     verify_page: Option<PathBuf>,
 }
 
-/// `new_file` is the database, if it was only just made.
-pub(super) async fn run(ledger: &Ledger, args: Args, new_file: Option<PathBuf>) -> Result<()> {
+/// What was found on opening the ledger.
+pub(super) struct Start {
+    /// The database, if it was only just made.
+    pub(super) new_file: Option<PathBuf>,
+    /// Whether no file notes what the logs have signed.
+    pub(super) lacks_checkpoints: bool,
+    pub(super) witnesses: Option<Witnesses>,
+}
+
+pub(super) async fn run(ledger: &Ledger, args: Args, mut start: Start) -> Result<()> {
     let page = VerifyPage::load(args.verify_page.as_deref())?;
     let listener = http::bind(&args.listen);
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
     let stop = stop_signal()?;
-    let _log = Log::start(args.log);
-    if let Some(path) = new_file {
+    let _logging = Logging::start(args.log);
+    if let Some(path) = start.new_file {
         tracing::warn!(path = %path.display(), "made a new database; --db names another");
     }
+    if start.lacks_checkpoints {
+        tracing::warn!(
+            "no folder can be written to note what was signed; name one with --checkpoints"
+        );
+    }
     first_run(ledger, &url).await?;
+    if let Some(witnesses) = &mut start.witnesses {
+        witnesses.round(ledger).await?;
+    }
+    check_logs(ledger).await?;
     tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "listening");
     let finishing = tokio::spawn(finish_reindexing(ledger.clone()));
+    let witnessing = start.witnesses.map(|witnesses| tokio::spawn(witnesses.run(ledger.clone())));
     let timeout = Duration::from_secs(args.client_timeout);
     http::listen(listener, router(Shared::new(ledger.clone(), timeout), page), timeout, stop).await;
     finishing.abort();
+    if let Some(task) = witnessing {
+        task.abort();
+    }
     tracing::info!("stopped");
+    Ok(())
+}
+
+/// Without its secret no log can be signed. Any other fault leaves the reads, and other workspaces.
+async fn check_logs(ledger: &Ledger) -> Result<()> {
+    for (workspace, _) in ledger.workspaces().await? {
+        match ledger.check_log(&workspace).await {
+            Ok(()) => {}
+            Err(error @ Error::LogSecret) => return Err(error.into()),
+            Err(error) => {
+                let cause = format!("{:#}", anyhow::Error::new(error));
+                tracing::error!(
+                    workspace = workspace.name,
+                    cause,
+                    "the workspace takes no receipts"
+                );
+            }
+        }
+    }
     Ok(())
 }
 

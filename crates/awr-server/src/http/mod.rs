@@ -11,7 +11,7 @@ mod problem;
 
 pub(crate) use answer::within_budget;
 use axum::http::HeaderMap;
-use axum::http::header::AsHeaderName;
+use axum::http::header::{AsHeaderName, HOST};
 pub(crate) use body::{Limit, Upload};
 pub(crate) use budget::{Budget, Shares};
 pub(crate) use json::Json;
@@ -23,6 +23,12 @@ pub(crate) use problem::{Problem, Refusal};
 /// A header's value, if it is there and is ASCII.
 pub(crate) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
+}
+
+/// The URL of `path` on this server, as the client knows it; only the path if it named no host.
+pub(crate) fn own_url(headers: &HeaderMap, path: &str) -> String {
+    let scheme = if is_https(headers) { "https://" } else { "http://" };
+    header(headers, HOST).map_or(path.into(), |host| [scheme, host, path].concat())
 }
 
 /// Whether the client reached us through a proxy that speaks TLS.

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use awr_model::jcs::Printable;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
 
 use super::Problem;
 
@@ -61,6 +62,12 @@ impl Params {
         self.text(name).map(read).transpose()
     }
 
+    /// A field that is `true` or `false`, and false if it is absent.
+    pub(crate) fn flag(&self, name: &str) -> Result<bool, Problem> {
+        let flag = self.text(name).unwrap_or("false").parse();
+        flag.map_err(|_| Problem::bad_request(format!("{name} must be true or false")))
+    }
+
     /// The size of a page.
     pub(crate) fn limit(&self) -> Result<u8, Problem> {
         Ok(self.number("limit", 1..=100)?.unwrap_or(DEFAULT_PAGE))
@@ -81,10 +88,10 @@ impl<S: Sync> FromRequestParts<S> for Params {
     }
 }
 
-/// The one variable part of a path, percent-decoded.
-pub(crate) struct Id(pub(crate) String);
+/// The variable part of a path, or a tuple of them, percent-decoded.
+pub(crate) struct Id<T = String>(pub(crate) T);
 
-impl<S: Send + Sync> FromRequestParts<S> for Id {
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Id<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {

@@ -65,6 +65,13 @@ impl Problem {
         Self { issues: Some(Box::new(issues.clone())), ..problem }
     }
 
+    /// Reports the cause of a refusal that is only a part of its answer, which has no line then.
+    pub(crate) fn report(&self) {
+        if let Some(cause) = &self.cause {
+            tracing::error!(error = self.code, cause);
+        }
+    }
+
     /// Adds `ok`, `error` and any issues to `answer`.
     pub(crate) fn describe(&self, answer: Json) -> Json {
         let error = Json::new().with("code", self.code).with("message", &self.message);
@@ -113,6 +120,13 @@ impl From<Error> for Problem {
             Error::Busy => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
             Error::TooSlow => (StatusCode::UNPROCESSABLE_ENTITY, "search_too_slow"),
             Error::Gap(_) => (StatusCode::CONFLICT, "receipt_missing"),
+            Error::Erased(_) => (StatusCode::GONE, "erased"),
+            // The cause names the server's files, so it goes only to the operator.
+            Error::Halted { .. } | Error::LogSecret => {
+                let message = "the workspace's log cannot be signed, so it takes no receipts; tell the server's operator";
+                let problem = Self::new(StatusCode::SERVICE_UNAVAILABLE, "log_halted", message);
+                return Self { cause: Some(error.to_string()), ..problem };
+            }
             _ => {
                 let message = "the database is unavailable; it is safe to send the request again";
                 let problem =

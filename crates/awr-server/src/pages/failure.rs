@@ -33,6 +33,7 @@ pub(super) fn page(workspace: Option<&Workspace>, problem: Problem) -> Response 
     let title = match problem.status.as_u16() {
         403 => "Not allowed",
         404 => "Not found",
+        410 => "Erased",
         429 | 503 => "Try again shortly",
         _ => problem.status.canonical_reason().unwrap_or_default(),
     };

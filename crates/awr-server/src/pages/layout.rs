@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::filter::Filter;
-use super::{LIST, OVERVIEW, SIGN_IN, SIGN_OUT, STYLES, VALIDATE};
+use super::{LIST, LOG, OVERVIEW, SIGN_IN, SIGN_OUT, STYLES, VALIDATE};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
@@ -50,6 +50,7 @@ impl Header<'_> {
                 div.tabs {
                     (self.link(OVERVIEW, self.filter, "Overview"))
                     (self.link(LIST, self.filter, "Receipts"))
+                    (self.link(LOG, None, "Log"))
                     (self.link(VALIDATE, None, "Validate"))
                 }
                 @if let Some(workspace) = self.workspace {

@@ -168,6 +168,7 @@ fn row(receipt: &Listed, view: &Filter) -> Markup {
                     @if !receipt.current { span.badge.open { "superseded" } " " }
                     @if work.kind != Kind::Step { (work.kind.as_str()) " · " }
                     (shown(&summary.external_id, 60))
+                    @if let Some(index) = receipt.log_index { " · entry\u{a0}" (index) }
                 }
             }
             td.proof { (cells::proof(receipt)) }

@@ -8,6 +8,7 @@ mod form;
 mod history;
 mod layout;
 mod list;
+mod log;
 mod overview;
 mod receipt;
 mod session;
@@ -26,6 +27,7 @@ use crate::state::App;
 const LIST: &str = "/work-ledger/receipts";
 const DOWNLOAD: &str = "/work-ledger/receipts.csv";
 const OVERVIEW: &str = "/work-ledger/overview";
+const LOG: &str = "/work-ledger/log";
 const SIGN_IN: &str = "/sign-in";
 const SIGN_OUT: &str = "/sign-out";
 const VALIDATE: &str = "/validate";
@@ -39,6 +41,7 @@ pub(crate) fn router() -> Router<App> {
         .route("/work-ledger/receipts/{id}", get(receipt::page))
         .route(DOWNLOAD, get(download::csv))
         .route(OVERVIEW, get(overview::page))
+        .route(LOG, get(log::page))
         .route(SIGN_IN, get(session::form).post(session::sign_in))
         .route(SIGN_OUT, post(session::sign_out))
         .route(VALIDATE, get(validate::form).post(validate::result))

@@ -11,7 +11,7 @@ use super::cells::{self, shown};
 use super::filter::Filter;
 use super::layout::{Header, Page};
 use super::session::Member;
-use super::{LIST, failure, list};
+use super::{LIST, failure, list, log};
 use crate::http::{Id, Params, Problem};
 use crate::state::App;
 
@@ -42,6 +42,7 @@ async fn render(
     let stored = app.ledger.receipt(workspace, id).await?;
     let revisions = app.ledger.revisions(workspace, &stored, MAX_REVISIONS).await?;
     let seal = seal(&stored, app.ledger.check_seal(&stored).await?);
+    let place = log::place(app, workspace, &stored).await?;
     let trust = app.ledger.trust(workspace).await?;
     let (has_policy, view) = (trust.has_policy(), list::view(params));
 
@@ -74,6 +75,7 @@ async fn render(
         (report)
         section #seal .awr.site {
             h2 { "In this ledger" }
+            (place)
             (seal)
             p { a href={ "/api/v1" (LIST) "/" (listed.id) } download={ (listed.id) ".json" } { "Download the receipt and its seal as JSON" } }
         }

@@ -30,6 +30,7 @@ mod cases;
 mod durability;
 mod harness;
 mod import;
+mod log;
 mod operations;
 mod pages;
 mod released;

@@ -27,9 +27,21 @@ fn has_all_of(now: &Value, then: &Value) -> bool {
     }
 }
 
+/// Each receipt from before the log has its entry, and one more entry says that this ends there.
+fn is_backfilled(database: &Database, server: &Server) {
+    let receipts = database.run("export --workspace team").lines().count();
+    let checkpoint = database.run("log checkpoint --workspace team");
+    assert_eq!(checkpoint.lines().nth(1), Some(&*(receipts + 1).to_string()));
+    let key = database.run("log key --workspace team");
+    let audit = format!("audit --log-key {} --state state", key.trim());
+    let (code, said) = server.awr(database, &database.key("team"), &audit);
+    assert_eq!(code, 0, "{said}");
+}
+
 fn answers_as_recorded(database: &Database, answers: &Path) {
     let recorded: Value = serde_json::from_slice(&fs::read(answers).unwrap()).unwrap();
     let server = Server::start(database);
+    is_backfilled(database, &server);
     for call in recorded["calls"].as_array().unwrap() {
         let key = recorded["keys"][call["key"].as_str().unwrap()].as_str().unwrap();
         let mut client = server.client().key(key);

@@ -7,7 +7,15 @@ use crate::harness::{Database, RECEIPTS, receipt};
 on_both!(every_route_keeps_to_the_roles);
 
 const IMPORTS: [&str; 4] = ["importReceipt", "importBatch", "pushReceipts", "findMissingReceipts"];
-const PAGES: [&str; 2] = ["/work-ledger/receipts", "/work-ledger/receipts/private"];
+/// A proof is a part of an import's answer, and of a reader's copy.
+const FOR_ANY_ROLE: &str = "getProofs";
+const PAGES: [&str; 5] = [
+    "/work-ledger/receipts",
+    "/work-ledger/receipts/private",
+    "/work-ledger/receipts.csv",
+    "/work-ledger/overview",
+    "/work-ledger/log",
+];
 
 /// The method, path and name of each route that needs a key. A unit test holds the document to
 /// the router, so none can be missed.
@@ -18,7 +26,11 @@ fn guarded_routes() -> Vec<(String, String, String)> {
         for (method, operation) in item.as_object().unwrap() {
             if operation["security"] != json!([]) {
                 let name = operation["operationId"].as_str().unwrap().to_owned();
-                routes.push((method.to_uppercase(), path.replace("{id}", "private"), name));
+                routes.push((
+                    method.to_uppercase(),
+                    path.replace("{id}", "private").replace(['{', '}'], ""),
+                    name,
+                ));
             }
         }
     }
@@ -41,17 +53,22 @@ fn every_route_keeps_to_the_roles(database: &Database) {
     let stranger = owner.key(&key("--workspace other --scope gateway:drive"));
 
     let routes = guarded_routes();
-    assert!(routes.len() >= 16);
+    assert!(routes.len() >= 25);
     for (method, path, name) in routes {
         let send = |client: &crate::harness::Client, query: &str| {
             client.send(&method, &format!("{path}{query}"), b"{}").unwrap()
         };
         let is_allowed = |client| !matches!(send(client, "").status, 401 | 403);
         assert!(is_allowed(&writer), "{method} {path}");
-        assert_eq!(is_allowed(&uploader), IMPORTS.contains(&&*name), "{method} {path}");
-        assert_eq!(is_allowed(&readers[1]), method == "GET", "{method} {path}");
+        let is_for_all = name == FOR_ANY_ROLE;
+        assert_eq!(
+            is_allowed(&uploader),
+            is_for_all || IMPORTS.contains(&&*name),
+            "{method} {path}"
+        );
+        assert_eq!(is_allowed(&readers[1]), is_for_all || method == "GET", "{method} {path}");
         let is_for_keys = method == "GET" && !path.ends_with("/execution/receipts");
-        assert_eq!(is_allowed(&readers[0]), is_for_keys, "{method} {path}");
+        assert_eq!(is_allowed(&readers[0]), is_for_all || is_for_keys, "{method} {path}");
         for client in [&expired, &expired_session] {
             send(client, "").is(401);
         }

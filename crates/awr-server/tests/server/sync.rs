@@ -1,32 +1,21 @@
 //! `awr push` and `awr pull` against the real server.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
-use crate::harness::{Database, Server, fixture, receipt};
+use crate::harness::{Database, fixture, receipt};
 
 on_both!(
     #[ignore = "needs the awr command beside awr-server, as a build of the workspace leaves it"]
     what_is_pushed_is_pulled_once
 );
 
-/// The exit code, and all that was printed.
-fn awr(database: &Database, server: &Server, key: &str, args: &str) -> (i32, String) {
-    let program = Path::new(Server::BINARY).with_file_name("awr");
-    let mut command = database.program(program.to_str().unwrap());
-    command.args(args.split(' ')).args(["--server", &format!("http://{}", server.address)]);
-    let output = command.env("AWR_TOKEN", key).output().expect("awr is built");
-    let printed = [output.stdout, output.stderr].concat();
-    (output.status.code().unwrap(), String::from_utf8(printed).unwrap())
-}
-
 fn what_is_pushed_is_pulled_once(database: &Database) {
     let (server, client) = database.serve();
     let [upload, read] =
         ["upload", "read"].map(|role| database.run(&format!("key create --role {role}")));
-    let awr = |key: &str, args| awr(database, &server, key, args);
+    let awr = |key: &str, args| server.awr(database, key, args);
 
     // Several batches and pages, and one receipt far over the limit of the hosted import.
     let mut lines = Vec::new();

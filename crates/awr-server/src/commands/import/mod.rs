@@ -54,6 +54,7 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     let sources = Sources::find(&args.inputs)?;
     let custody = args.custody.as_deref().map(sources::open).transpose()?;
     let (workspace, _) = ledger.ensure_workspace(&args.workspace).await?;
+    ledger.check_log(&workspace).await?;
     let mut import = Import {
         ledger,
         workspace,
@@ -154,7 +155,7 @@ impl Import<'_> {
             let digest = entry.digest();
             let read = self.copies_read.entry(half(digest)).or_default();
             *read += 1;
-            if *read <= held.get(&digest).copied().unwrap_or(0) {
+            if *read as usize <= held.get(&digest).map_or(0, Vec::len) {
                 self.present += 1;
             } else if *read == 1 {
                 lacking.push((place, entry));

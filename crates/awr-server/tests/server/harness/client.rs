@@ -19,6 +19,7 @@ pub(crate) struct Client {
 #[derive(Debug)]
 pub(crate) struct Answer {
     pub(crate) status: u16,
+    pub(crate) bytes: Vec<u8>,
     pub(crate) text: String,
     /// Null unless the text is JSON.
     pub(crate) json: Value,
@@ -89,9 +90,11 @@ impl Client {
             _ => self.agent.run(request.body(())?),
         };
         let (parts, mut body) = response?.into_parts();
-        let text = body.read_to_string()?;
+        let bytes = body.read_to_vec()?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
         let json = serde_json::from_str(&text).unwrap_or_default();
-        let answer = Answer { status: parts.status.as_u16(), text, json, headers: parts.headers };
+        let answer =
+            Answer { status: parts.status.as_u16(), bytes, text, json, headers: parts.headers };
         openapi::check(method, path, &answer);
         Ok(answer)
     }

@@ -91,6 +91,19 @@ impl Database {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 
+    /// Puts the backup `name`, of the test's folder, in this database's place. No server may run.
+    pub(crate) fn roll_back_to(&self, name: &str) {
+        if self.is_sqlite() {
+            for side_file in ["awr.db-wal", "awr.db-shm"] {
+                let _ = std::fs::remove_file(self.file(side_file));
+            }
+        } else {
+            self.on_server("DROP DATABASE {name} WITH (FORCE)");
+            self.on_server("CREATE DATABASE {name}");
+        }
+        self.restore(&self.file(name));
+    }
+
     /// Runs SQL about the database `{name}` on its PostgreSQL server.
     pub(crate) fn on_server(&self, statement: &str) {
         let (server, name) = self.postgres.as_ref().unwrap();
@@ -103,6 +116,7 @@ impl Database {
         command
             .current_dir(&self.folder)
             .env("AWR_DATABASE_URL", self.location())
+            .env("XDG_STATE_HOME", self.file("state-home"))
             .env_remove("AWR_LOG");
         command
     }

@@ -13,7 +13,10 @@ static DOCUMENT: LazyLock<Value> =
 static VALIDATORS: LazyLock<Mutex<HashMap<String, Arc<Validator>>>> = LazyLock::new(Mutex::default);
 
 fn fits(template: &str, path: &str) -> bool {
-    let (template, path) = (template.split('/'), path.split('?').next().unwrap().split('/'));
+    // A tile's path is one parameter, with slashes in it.
+    let parts = if template.ends_with("{path}") { template.split('/').count() } else { usize::MAX };
+    let (template, path) =
+        (template.split('/'), path.split('?').next().unwrap().splitn(parts, '/'));
     template.clone().count() == path.clone().count()
         && template.zip(path).all(|(wanted, part)| wanted == part || wanted.starts_with('{'))
 }

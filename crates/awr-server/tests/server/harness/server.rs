@@ -1,6 +1,7 @@
 //! A running server.
 
 use std::io::{BufRead as _, BufReader, Read as _};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
@@ -38,6 +39,16 @@ impl Server {
 
     pub(crate) fn client(&self) -> Client {
         Client::new(&self.address)
+    }
+
+    /// Runs the `awr` command against this server. Gives its exit code, and all that it printed.
+    pub(crate) fn awr(&self, database: &Database, key: &str, args: &str) -> (i32, String) {
+        let program = Path::new(Self::BINARY).with_file_name("awr");
+        let mut command = database.program(program.to_str().unwrap());
+        command.args(args.split(' ')).args(["--server", &format!("http://{}", self.address)]);
+        let output = command.env("AWR_TOKEN", key).output().expect("awr is built");
+        let printed = [output.stdout, output.stderr].concat();
+        (output.status.code().unwrap(), String::from_utf8(printed).unwrap())
     }
 
     pub(crate) fn pid(&self) -> u32 {

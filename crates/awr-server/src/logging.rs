@@ -1,4 +1,4 @@
-//! The log: JSON lines on standard error.
+//! What the server reports: JSON lines on standard error.
 //!
 //! Lines gather in memory and a thread writes them a few times a second. Waking that thread for each
 //! line, as `tracing-appender` does, takes a tenth of a validation's time.
@@ -27,9 +27,9 @@ fn write_waiting() {
 }
 
 /// Writes the last lines when it is dropped.
-pub(crate) struct Log;
+pub(crate) struct Logging;
 
-impl Log {
+impl Logging {
     pub(crate) fn start(level: LevelFilter) -> Self {
         let format = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
         format.with_max_level(level).with_writer(|| Line).init();
@@ -43,7 +43,7 @@ impl Log {
     }
 }
 
-impl Drop for Log {
+impl Drop for Logging {
     fn drop(&mut self) {
         write_waiting();
     }
