@@ -42,6 +42,8 @@ enum Part {
     Server,
     /// Latency, the list page and the overview, as the ledger grows
     Growth,
+    /// Imports with their proofs, beside a server that keeps no log
+    Proofs,
     /// A workspace's imports while another client does its worst
     Loads,
     /// awr push and awr pull
@@ -107,6 +109,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Growth) {
         server::growth(&args.server, seed)?;
+    }
+    if wanted(Part::Proofs) {
+        server::proofs(&args.server, args.rounds)?;
     }
     if wanted(Part::Loads) {
         server::loads(&args.server)?;

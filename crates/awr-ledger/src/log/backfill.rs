@@ -12,6 +12,8 @@ use crate::db::{Connection, sql};
 use crate::secret::{random, salts};
 use crate::{Error, Ledger, Time, Workspace};
 
+/// An origin need not resolve, and this one never can.
+const DEFAULT_PREFIX: &str = "awr.invalid";
 const RECEIPTS_AT_ONCE: i64 = 4096;
 
 /// Gives a workspace that has no log an empty one. The transaction must hold the lock on
@@ -22,17 +24,19 @@ pub(crate) async fn create(
     workspace: &Workspace,
 ) -> Result<(), Error> {
     logs.keys.check_secret(transaction).await?;
-    insert(transaction, logs, workspace).await
+    insert(transaction, logs, workspace, DEFAULT_PREFIX).await
 }
 
 async fn insert(
     transaction: &mut Connection,
     logs: &Logs,
     workspace: &Workspace,
+    default_prefix: &str,
 ) -> Result<(), Error> {
     let has_receipts = workspace.lock(transaction).await?.receipts > 0;
     let (id, seed) = (Digest(*random()?).to_string()[..32].to_owned(), random()?);
-    let origin = format!("{}/{id}", logs.origin_prefix.trim_end_matches('/'));
+    let prefix = logs.origin_prefix.as_deref().unwrap_or(default_prefix);
+    let origin = format!("{}/{id}", prefix.trim_end_matches('/'));
     let signer = LogSigner::from_seed(&origin, &seed)
         .map_err(|error| Error::Invalid(format!("the log's origin cannot be used: {error}")))?;
     let (number,): (i64,) =
@@ -108,7 +112,8 @@ impl Ledger {
         }
         let retire = sql("UPDATE logs SET seed = NULL WHERE number = ?").bind(old.number);
         transaction.run(retire).await?;
-        insert(&mut transaction, &self.logs, workspace).await?;
+        let prefix = last.origin.strip_suffix(&old.id).unwrap_or(DEFAULT_PREFIX);
+        insert(&mut transaction, &self.logs, workspace, prefix).await?;
         let mut appender = self.logs.open_to_backfill(&mut transaction, workspace).await??;
         appender.push(&Entry::Successor(Digest::of(last.to_string())), None);
         let tree = appender.sign(&mut transaction).await?;

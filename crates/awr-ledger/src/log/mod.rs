@@ -32,7 +32,8 @@ const INDEX_BITS: u32 = 40;
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct LogOptions {
-    /// What the origin of a new log starts with. The default is `awr.invalid`.
+    /// What the origin of a new log starts with. The default is `awr.invalid`, or for a successor
+    /// what the old log's starts with.
     pub origin_prefix: Option<String>,
     /// With it, the database alone can sign no checkpoint, from then on.
     pub secret: Option<LogSecret>,
@@ -44,7 +45,7 @@ pub struct LogOptions {
 /// What this process has of all logs.
 #[derive(Clone)]
 pub(crate) struct Logs {
-    origin_prefix: String,
+    origin_prefix: Option<String>,
     keys: Arc<keys::Keys>,
     guard: Arc<guard::Guard>,
 }
@@ -52,7 +53,7 @@ pub(crate) struct Logs {
 impl Logs {
     pub(crate) fn new(options: LogOptions) -> Self {
         Self {
-            origin_prefix: options.origin_prefix.unwrap_or("awr.invalid".into()),
+            origin_prefix: options.origin_prefix,
             keys: Arc::new(keys::Keys::new(options.secret)),
             guard: Arc::new(guard::Guard::new(options.checkpoints)),
         }

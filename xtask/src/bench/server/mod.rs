@@ -8,6 +8,7 @@ mod transfer;
 mod workload;
 
 use std::io::{self, Write as _};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -47,6 +48,9 @@ pub(super) struct Options {
     /// Also measure on this PostgreSQL server, in a database that psql makes and drops
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,
+    /// For the part `proofs`: an awr-server from before the log, such as that of commit a288d6b
+    #[arg(long, value_name = "FILE")]
+    without_log: Option<PathBuf>,
     /// Leave SQLite out
     #[arg(long, requires = "postgres")]
     no_sqlite: bool,
@@ -126,6 +130,35 @@ pub(super) fn growth(args: &Options, seed: u64) -> Result<()> {
         out,
         "| Database | Push | Overview | awr-verify |\n|---|--:|--:|--:|\n{overviews}"
     )?)
+}
+
+/// Single imports and pushes, by turns on a server without the log and on ours.
+pub(super) fn proofs(args: &Options, rounds: usize) -> Result<()> {
+    let mut out = io::stdout();
+    let Some(without_log) = &args.without_log else {
+        return Ok(writeln!(out, "The part `proofs` needs --without-log, and was not run.\n")?);
+    };
+    let binaries = [without_log.clone(), super::rig::release(crate::root(), "awr-server")];
+    let time = Until::Elapsed(Duration::from_secs(args.seconds));
+    writeln!(out, "| Receipts a second | Without a log | With proofs | Kept |\n|---|--:|--:|--:|")?;
+    for (one, other) in args.databases().zip(args.databases()) {
+        let databases = [one?, other?];
+        let servers = [0, 1].map(|side| Server::ours(&binaries[side], &databases[side]));
+        let servers = servers.into_iter().collect::<Result<Vec<_>>>()?;
+        let (mut imports, mut pushes) = ([0.0; 2], [0.0; 2]);
+        for _ in 0..rounds {
+            for (side, server) in servers.iter().enumerate() {
+                let workload = Workload::new(server)?;
+                imports[side] += workload.import(time)?.rate() / rounds as f64;
+                pushes[side] += workload.push(time)? / rounds as f64;
+            }
+        }
+        for (route, [without, with]) in [("import", imports), ("push", pushes)] {
+            let (name, kept) = (databases[0].name(), 100.0 * with / without);
+            writeln!(out, "| {name}, {route} | {without:.0} | {with:.0} | {kept:.0}% |")?;
+        }
+    }
+    Ok(())
 }
 
 /// One workspace's imports beside each hostile load.

@@ -4,6 +4,7 @@ use std::io::{Read as _, Write as _};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{self, Child, Command};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -11,6 +12,8 @@ use anyhow::{Context as _, Result, bail, ensure};
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::bench::rig::{Run, prepare};
+
+static DATABASES: AtomicU64 = AtomicU64::new(0);
 
 fn output(command: Command) -> Result<String> {
     Run { command, exit: 0 }.output()
@@ -31,7 +34,7 @@ impl Database {
     }
 
     pub(super) fn postgres(server: &str) -> Result<Self> {
-        let name = format!("awr_bench_{}", process::id());
+        let name = format!("awr_bench_{}_{}", process::id(), DATABASES.fetch_add(1, Relaxed));
         psql(server, &format!("CREATE DATABASE {name}"))?;
         Ok(Self::Postgres { server: server.to_owned(), name })
     }
@@ -89,6 +92,7 @@ impl Server {
         let command = |args: &[&str]| {
             let mut command = Command::new(binary);
             command.env("AWR_DATABASE_URL", database.location()).args(args);
+            command.env("XDG_STATE_HOME", crate::root().join("target/bench-state"));
             command
         };
         let key = output(command(&[

@@ -13,6 +13,7 @@ use super::process::Server;
 
 const IMPORT: &str = "POST /api/v1/agent-work-receipts";
 const BATCH: u64 = 100;
+const PUSHED: u64 = 200;
 /// How many stored receipts share the rare word of a search.
 const MATCHES: u64 = 10;
 
@@ -90,6 +91,19 @@ impl<'a> Workload<'a> {
             self.server.request(IMPORT, &format!(r#"{{"receipt":{receipt}}}"#))
         };
         self.load((201, r#""idempotent":false"#), &request).run(until)
+    }
+
+    /// Receipts a second, in as many and as large requests as `awr push` makes.
+    pub(super) fn push(&self, until: Until) -> Result<f64> {
+        let request = |_| {
+            let first = IMPORTED.fetch_add(PUSHED, Relaxed);
+            let lines: Vec<_> =
+                (first..first + PUSHED).map(|it| self.typical.receipt('i', it)).collect();
+            self.server.request("POST /api/v1/work-ledger/push?proofs=true", &lines.join("\n"))
+        };
+        let stored = format!(r#""stored":{PUSHED},"#);
+        let load = Load { connections: 3, ..self.load((200, &stored), &request) };
+        Ok(load.run(until)?.rate() * PUSHED as f64)
     }
 
     /// Stores the filler with these numbers.
