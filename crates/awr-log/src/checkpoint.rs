@@ -3,6 +3,7 @@
 use std::fmt;
 
 use awr_model::Digest;
+use serde::Serialize;
 
 use crate::key::{NamedKey, is_key_name};
 use crate::{Error, LogKey, WitnessKey, text};
@@ -100,7 +101,7 @@ impl fmt::Display for SignatureLine {
 }
 
 /// A witness's verified statement that a checkpoint extends all those that it saw before.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Cosignature {
     /// The name of the witness's key.
     pub witness: String,
@@ -158,6 +159,11 @@ impl SignedCheckpoint {
     /// The signed text, without the signatures.
     pub fn body(&self) -> &str {
         &self.body
+    }
+
+    /// The number of signature lines, true or false.
+    pub fn signature_count(&self) -> usize {
+        self.lines.len()
     }
 
     /// The checkpoint, if it has the origin of `key` and is signed by it.

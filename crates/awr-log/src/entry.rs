@@ -1,6 +1,6 @@
 //! The entries of a ledger's log. They reveal only counts, erasures and the times of those.
 
-use awr_model::Digest;
+use awr_model::{Digest, Value};
 
 use crate::{Error, merkle, text};
 
@@ -8,6 +8,12 @@ const RECEIPT: u8 = 0x01;
 const ERASURE: u8 = 0x02;
 const END_OF_BACKFILL: u8 = 0x04;
 const SUCCESSOR: u8 = 0x05;
+
+/// The SHA-256 of a whole receipt in RFC 8785 form. Unlike its content hash, this covers its
+/// signatures. `None` if it has a number that no double holds.
+pub fn receipt_digest(receipt: Value<'_>) -> Option<Digest> {
+    receipt.canonical().ok().map(Digest::of)
+}
 
 /// What, with the receipt itself, rebuilds the receipt's entry. Only those who may read the receipt
 /// get it, so that nobody else can test a guess against the log.

@@ -82,12 +82,6 @@ impl Tile {
         self.width == WIDTH
     }
 
-    /// The full tile that starts with this one's items.
-    #[must_use]
-    pub fn full(self) -> Self {
-        Self { width: WIDTH, ..self }
-    }
-
     /// The indexes of its items within their level. For a bundle, those of its entries.
     pub fn items(self) -> Range<u64> {
         self.index * WIDTH..self.index * WIDTH + self.width
