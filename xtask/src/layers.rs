@@ -19,7 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("awr-policy", &["awr-model", "awr-log"]),
     ("awr-record", &["awr-model"]),
     ("awr-report", &["awr-model"]),
-    ("awr-tree", &["awr-model"]),
+    ("awr-tree", &["awr-model", "awr-log"]),
     ("awr-ledger", &["awr-model", "awr-log", "awr-policy"]),
     // It names awr-sig only to turn on a feature.
     ("awr-verify", &["awr-model", "awr-log", "awr-policy", "awr-sig"]),

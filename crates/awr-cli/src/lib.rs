@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod commands;
+mod log_folder;
 mod output;
 mod reading;
 mod recorder;
@@ -9,5 +10,7 @@ mod secret;
 mod settings;
 mod store;
 
-use awr_verify::{exit, faults, files, inputs, keys, policy_file, spans, terminal};
+use awr_verify::{
+    exit, faults, files, inputs, keys, log_policy, policy_file, proofs, spans, terminal,
+};
 pub use commands::main;

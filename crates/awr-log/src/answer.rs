@@ -1,6 +1,6 @@
 //! Whether a receipt is in a pinned log: an answer apart from its content, signatures and trust.
 
-use awr_model::{ExitCode, Validated};
+use awr_model::{Digest, ExitCode, Validated};
 use serde::{Serialize, Serializer};
 
 use crate::{Cosignature, Error, Inclusion, Policy, Proof, receipt_digest};
@@ -26,11 +26,18 @@ pub enum Logged {
 impl Logged {
     /// Checks the text of a `.tlog-proof`, if there is one, against a receipt.
     pub fn check(receipt: Validated<'_>, proof: Option<&str>, policy: &Policy) -> Self {
+        match receipt_digest(receipt.root()) {
+            Some(digest) => Self::check_digest(digest, proof, policy),
+            None => Self::NotChecked,
+        }
+    }
+
+    /// As [`Logged::check`], for one who has the [`receipt_digest`] already.
+    pub fn check_digest(digest: Digest, proof: Option<&str>, policy: &Policy) -> Self {
         if policy.logs().is_empty() {
             return Self::NotChecked;
         }
         let Some(proof) = proof else { return Self::NoProof };
-        let Some(digest) = receipt_digest(receipt.root()) else { return Self::NotChecked };
         match Proof::parse(proof).and_then(|proof| proof.verify_receipt(digest, policy)) {
             Ok(inclusion) => Self::Verified(inclusion),
             Err(Error::OtherLog(origin)) => Self::OtherLog(origin),
@@ -84,7 +91,8 @@ struct InclusionJson<'a> {
 
 impl Serialize for Logged {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut json = LoggedJson { state: self.as_str(), reason: self.shortfall(), inclusion: None };
+        let mut json =
+            LoggedJson { state: self.as_str(), reason: self.shortfall(), inclusion: None };
         if let Self::Verified(Inclusion { index, opening, accepted }) = self {
             json.inclusion = Some(InclusionJson {
                 origin: &accepted.checkpoint.origin,
@@ -117,16 +125,21 @@ impl<'a> Answer<'a> {
         receipt.exit_code = match (receipt.exit_code, &log) {
             (ExitCode::Invalid, _) => ExitCode::Invalid,
             (_, Some(Logged::Invalid(_))) => ExitCode::Integrity,
-            (ExitCode::Success, Some(Logged::NoProof | Logged::OtherLog(_) | Logged::NotWitnessed)) => {
-                ExitCode::Unproven
-            }
+            (
+                ExitCode::Success,
+                Some(Logged::NoProof | Logged::OtherLog(_) | Logged::NotWitnessed),
+            ) => ExitCode::Unproven,
             (earned, _) => earned,
         };
         Self { receipt, log }
     }
 
     /// Checks the text of a proof, if there is one, and joins the answers.
-    pub fn with_proof(receipt: awr_model::Answer<'a>, proof: Option<&str>, policy: &Policy) -> Self {
+    pub fn with_proof(
+        receipt: awr_model::Answer<'a>,
+        proof: Option<&str>,
+        policy: &Policy,
+    ) -> Self {
         if proof.is_none() && policy.logs().is_empty() {
             return Self::new(receipt, None);
         }

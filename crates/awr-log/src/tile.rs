@@ -33,7 +33,7 @@ impl Level {
     }
 
     /// How many items this level has in a tree of `size` leaves.
-    fn items(self, size: u64) -> u64 {
+    pub fn items(self, size: u64) -> u64 {
         size.checked_shr(self.height()).unwrap_or(0)
     }
 }

@@ -83,6 +83,11 @@ impl Policy {
         self.require.tree == TreeRule::Current
     }
 
+    /// The logs and witnesses of `[require.log]`. A gate needs receipts' proofs only if there are some.
+    pub fn log(&self) -> Option<&awr_log::Policy> {
+        self.require.log.as_ref().map(|rule| &rule.0)
+    }
+
     /// A verifier that takes its keys from the policy, and fills in each signature's trust state.
     pub fn verifier(&self) -> Verifier {
         self.signers.verifier()

@@ -30,6 +30,7 @@ pub(crate) struct Requirements {
     pub(crate) unrecorded: UnrecordedRule,
     pub(crate) protected: Vec<PathPattern>,
     pub(crate) approval: Option<Approval>,
+    pub(crate) log: Option<LogRule>,
 }
 
 impl Requirements {
@@ -85,6 +86,7 @@ impl Default for Requirements {
             unrecorded: UnrecordedRule::Fail,
             protected: Vec::new(),
             approval: None,
+            log: None,
         }
     }
 }
@@ -108,6 +110,37 @@ pub(crate) enum UnrecordedRule {
     #[serde(alias = "deny")]
     Fail,
     Allow,
+}
+
+/// The logs, of which one must hold each receipt of work, and their witnesses.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "LogTable")]
+pub(crate) struct LogRule(pub(crate) awr_log::Policy);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [require.log] table")]
+struct LogTable {
+    key: Option<String>,
+    /// The text of a C2SP log policy.
+    policy: Option<String>,
+}
+
+impl TryFrom<LogTable> for LogRule {
+    type Error = String;
+
+    fn try_from(table: LogTable) -> Result<Self, String> {
+        let mut policy = awr_log::Policy::default();
+        if let Some(text) = table.policy {
+            policy = awr_log::Policy::parse(&text).map_err(|error| error.to_string())?;
+        }
+        if let Some(key) = table.key {
+            policy.add_log(key.parse().map_err(|error| format!("`key` is {error}"))?);
+        }
+        if policy.logs().is_empty() {
+            return Err("expected the log's `key`, or a `policy` with a `log` line".into());
+        }
+        Ok(Self(policy))
+    }
 }
 
 /// Who must approve a change.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use awr_log::Logged;
 use awr_model::receipt::{ActorId, ActorType, Cost, OutcomeStatus};
 use awr_model::schema::shown;
 use awr_model::sig::Distrust;
@@ -43,6 +44,7 @@ pub(crate) enum Rule {
     Files,
     Actions,
     Approval,
+    Log,
     /// The policy's check with this index.
     Check(usize),
 }
@@ -63,6 +65,7 @@ impl Rule {
             Self::Files => "files",
             Self::Actions => "actions",
             Self::Approval => "approval",
+            Self::Log => "log",
             Self::Check(_) => "check",
         }
     }
@@ -150,6 +153,18 @@ pub(crate) fn signatures(
         return Err("it was not verified with this policy's signers".into());
     }
     Err(reasons.join("; ").into())
+}
+
+/// Whether `proof` shows the receipt to be in one of the policy's logs.
+pub(crate) fn logged(
+    receipt: Validated<'_>,
+    proof: Option<&str>,
+    policy: &awr_log::Policy,
+) -> Result<(), Reason> {
+    match Logged::check(receipt, proof, policy).shortfall() {
+        None => Ok(()),
+        Some(why) => Err(why.into()),
+    }
 }
 
 /// Whether the work was allowed at all, and at that time.

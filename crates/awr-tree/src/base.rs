@@ -6,6 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::{panic, thread};
 
+use awr_log::Proof;
 use awr_model::Digest;
 use awr_model::changes::{Change, Mode};
 
@@ -20,7 +21,7 @@ use crate::{Error, RECEIPTS, Repository, git, paths};
 pub struct Comparison {
     /// The id of the merge base.
     pub merge_base: String,
-    /// Every path that differs, in byte order. Receipts are left out.
+    /// Every path that differs, in byte order. Receipts and their proofs are left out.
     pub changes: Vec<Change>,
     /// The digest of the working tree.
     pub tree: Digest,
@@ -97,7 +98,7 @@ impl Repository {
             let change = Change { path, before, after: entry.map(Entry::state) };
             if paths::is_receipt(&change.path) {
                 receipts.add(change, &mut changes);
-            } else if change.before != change.after {
+            } else if change.before != change.after && !self.only_keeps_a_proof(&change) {
                 changes.push(change);
             }
         }
@@ -105,6 +106,22 @@ impl Repository {
         receipts.new.sort();
         receipts.earlier.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         Ok(Comparison { merge_base, changes, tree: scan.digest().0, receipts })
+    }
+
+    /// Whether `change` adds, renews or removes a proof. Any other content under a proof's name is a
+    /// change like the rest, so that the name is no place to hide it.
+    fn only_keeps_a_proof(&self, change: &Change) -> bool {
+        if !paths::is_proof(&change.path) {
+            return false;
+        }
+        let Some(after) = change.after else { return true };
+        let path = self.top().join(paths::from_git(&change.path));
+        let is_small = path.metadata().is_ok_and(|it| it.len() <= Proof::MAX_BYTES as u64);
+        after.mode == Mode::File
+            && is_small
+            && fs::read(path).is_ok_and(|bytes| {
+                awr_model::decode(&bytes).is_ok_and(|text| Proof::parse(&text).is_ok())
+            })
     }
 
     /// The receipts on the disk that Git did not list.

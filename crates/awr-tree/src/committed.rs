@@ -26,7 +26,7 @@ impl Repository {
             return Ok(Vec::new());
         }
         let mut differences = self.differences(old, new)?;
-        differences.retain(|difference| !paths::is_receipt(&difference.path));
+        differences.retain(|difference| !paths::is_left_out(&difference.path));
         let before: Vec<_> = differences.iter().map(|it| (&*it.path, it.before.as_ref())).collect();
         let after: Vec<_> = differences.iter().map(|it| (&*it.path, it.after.as_ref())).collect();
         let states =

@@ -18,7 +18,7 @@ impl Repository {
         };
         let path = folder.canonicalize().map_err(|error| Error::read(folder, error))?.join(name);
         let Ok(inside) = path.strip_prefix(self.top()) else { return Ok(false) };
-        if inside.starts_with(".git") || paths::is_receipt(&paths::to_git(inside)) {
+        if inside.starts_with(".git") || paths::is_left_out(&paths::to_git(inside)) {
             return Ok(false);
         }
         Ok(!self.ignores(&path)?)

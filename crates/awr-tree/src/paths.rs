@@ -15,8 +15,22 @@ pub const ATTRIBUTES_TEXT: &str = "receipts/*.json linguist-generated gitlab-gen
 
 /// Whether `path`, which starts at the top of the tree, is a receipt's.
 pub(crate) fn is_receipt(path: &[u8]) -> bool {
+    is_among_receipts(path, b".json")
+}
+
+/// Whether `path` is that of a proof that a receipt is in a ledger's log.
+pub(crate) fn is_proof(path: &[u8]) -> bool {
+    is_among_receipts(path, b".tlog-proof")
+}
+
+/// Whether a tree digest leaves `path` out. Both kinds of file come after the work that they record.
+pub(crate) fn is_left_out(path: &[u8]) -> bool {
+    is_receipt(path) || is_proof(path)
+}
+
+fn is_among_receipts(path: &[u8], ending: &[u8]) -> bool {
     let name = path.strip_prefix(RECEIPTS.as_bytes());
-    name.is_some_and(|name| name.ends_with(b".json") && !name.contains(&b'/'))
+    name.is_some_and(|name| name.ends_with(ending) && !name.contains(&b'/'))
 }
 
 /// Whether this is the attributes file exactly as it is written beside receipts.

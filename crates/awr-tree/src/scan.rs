@@ -76,11 +76,11 @@ impl Repository {
 
         let tracked = tracked.answer()?;
         let (mut listed, unmerged) = index::tracked(&tracked)?;
-        listed.retain(|it| !(skips_receipts && paths::is_receipt(it.path)));
+        listed.retain(|it| !(skips_receipts && paths::is_left_out(it.path)));
         let mut found = examiner.examine_all(listed)?;
         let untracked = untracked.answer()?;
         let mut listed = index::untracked(&untracked);
-        listed.retain(|it| !(skips_receipts && paths::is_receipt(it.path)));
+        listed.retain(|it| !(skips_receipts && paths::is_left_out(it.path)));
         found.append(examiner.examine_all(listed)?);
 
         let stamped = found.entries.iter().filter_map(|it| Some((it.stamp?, it.content)));
@@ -163,7 +163,7 @@ impl Scan {
     pub(crate) fn digest(&self) -> (Digest, usize) {
         let mut files = Vec::with_capacity(self.entries.len());
         self.flatten(b"", &mut files);
-        files.retain(|(path, _)| !paths::is_receipt(path));
+        files.retain(|(path, _)| !paths::is_left_out(path));
         let entries = files.iter().map(|(path, entry)| tree::Entry {
             path,
             mode: entry.mode,

@@ -84,6 +84,14 @@ impl Failure {
         Self { help: Some(help.to_string()), ..self }
     }
 
+    /// The cause and the next step, for a report that has one line for it.
+    pub fn in_one_line(&self) -> String {
+        match &self.help {
+            Some(help) => format!("{}; {help}", self.message),
+            None => self.message.clone(),
+        }
+    }
+
     /// For an error in writing standard output.
     pub fn output(error: io::Error) -> Self {
         let closed = error.kind() == io::ErrorKind::BrokenPipe;

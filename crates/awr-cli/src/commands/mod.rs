@@ -1,5 +1,6 @@
 //! The `awr` command: one module for each subcommand.
 
+mod audit;
 mod canon;
 mod completions;
 mod gate;
@@ -67,6 +68,8 @@ enum Command {
     Push(push::Args),
     /// Fetch a ledger's receipts
     Pull(pull::Args),
+    /// Check that a ledger has dropped, changed and reordered nothing
+    Audit(audit::Args),
     /// Print the RFC 8785 form of any JSON
     Canon(canon::Args),
     /// Print a JSON Schema
@@ -108,6 +111,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Report(args) => report::run(args)?.into(),
         Command::Push(args) => push::run(args)?.into(),
         Command::Pull(args) => pull::run(args)?.into(),
+        Command::Audit(args) => audit::run(&args)?.into(),
         Command::Canon(args) => canon::run(args)?.into(),
         Command::Schema(args) => schema::run(args)?.into(),
         Command::Completions(args) => completions::run(args)?.into(),

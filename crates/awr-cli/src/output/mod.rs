@@ -57,7 +57,7 @@ pub(crate) fn note(text: impl Display) {
 }
 
 /// Creates or replaces a file. It keeps the permissions of the old one, and writes through a link.
-fn replace(path: &Path, text: &str) -> Result<(), Failure> {
+pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Failure> {
     let written = match replaceable(path)? {
         // A device or a pipe has no content to replace.
         Some(old) if !old.is_file() => OpenOptions::new()
@@ -67,6 +67,13 @@ fn replace(path: &Path, text: &str) -> Result<(), Failure> {
         old => swap(&link_target(path), text, old),
     };
     written.map_err(|error| unwritable(path, error))
+}
+
+/// Creates or replaces a file whose name only `awr` gives, and the folders above it.
+pub(crate) fn write_own(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    create_folder(folder(path))?;
+    let written = stage(path, bytes, Readers::Usual).and_then(|file| Ok(file.persist(path)?));
+    written.map(drop).map_err(|error| unwritable(path, error))
 }
 
 /// What is at `path` now, unless it is something that no output may replace.
@@ -125,7 +132,7 @@ fn swap(path: &Path, text: &str, old: Option<Metadata>) -> io::Result<()> {
 }
 
 /// Puts `text` on the disk, in a hidden file beside `path`.
-fn stage(path: &Path, text: &str, readers: Readers) -> io::Result<NamedTempFile> {
+fn stage(path: &Path, text: impl AsRef<[u8]>, readers: Readers) -> io::Result<NamedTempFile> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(
@@ -134,7 +141,7 @@ fn stage(path: &Path, text: &str, readers: Readers) -> io::Result<NamedTempFile>
     );
     let open = |name: &Path| options.write(true).create_new(true).open(name);
     let mut file = tempfile::Builder::new().prefix(".awr-").make_in(folder(path), open)?;
-    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file_mut().write_all(text.as_ref())?;
     file.as_file().sync_all()?;
     Ok(file)
 }

@@ -179,9 +179,10 @@ impl Answer {
         }
         let (exit, help) = match self.status.as_u16() {
             401 => (Exit::Usage, "the key in AWR_TOKEN is unknown there, revoked or expired"),
-            403 => {
-                (Exit::Usage, "push needs a key of the role upload or write; pull, read or write")
-            }
+            403 => (
+                Exit::Usage,
+                "push needs a key of the role upload or write; pull and audit, read or write",
+            ),
             404 | 405 => {
                 (Exit::Usage, "check that --server names an awr-server as new as this awr")
             }

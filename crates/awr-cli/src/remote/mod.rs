@@ -1,11 +1,16 @@
-//! The HTTP client behind `awr push` and `awr pull`. No other command opens a connection to a server.
+//! The HTTP client behind `awr push`, `awr pull` and `awr audit`. No other command opens a
+//! connection to a server.
 
 mod address;
 mod client;
+mod log;
+mod pages;
 mod retry;
 mod token;
 
 pub(crate) use client::{Answer, Client};
+pub(crate) use log::RemoteLog;
+pub(crate) use pages::{Labelled, Page, Pages, receipts_bar};
 
 use crate::exit::Failure;
 use address::Address;
@@ -21,6 +26,11 @@ pub(crate) struct Server {
 impl Server {
     /// A client for it. Nothing is sent yet.
     pub(crate) fn client(&self) -> Result<Client, Failure> {
-        Client::new(Address::parse(&self.server)?, &token::from_environment()?)
+        client(&self.server)
     }
+}
+
+/// A client for the server at `url`. Nothing is sent yet.
+pub(crate) fn client(url: &str) -> Result<Client, Failure> {
+    Client::new(Address::parse(url)?, &token::from_environment()?)
 }

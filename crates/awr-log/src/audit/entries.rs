@@ -153,7 +153,14 @@ impl<'a, S: Source> Entries<'a, S> {
             Some(Explanation { receipt_id, reason, salt })
                 if Entry::erasure(erased, time, &salt, &reason) == *entry =>
             {
-                report.erasures.push(Erasure { index, erased, time, reason, receipt_id, still_held });
+                report.erasures.push(Erasure {
+                    index,
+                    erased,
+                    time,
+                    reason,
+                    receipt_id,
+                    still_held,
+                });
             }
             _ => report.add_fault(Fault::Reason { index }),
         }

@@ -27,15 +27,21 @@ pub enum Fault {
     MalformedEntry { index: u64 },
     #[error("entry {index}: its receipt is gone, and no erasure is logged")]
     Missing { index: u64 },
-    #[error("entry {index}: receipt \"{receipt}\", or its ledger id or time of import, is not what was logged")]
+    #[error(
+        "entry {index}: receipt \"{receipt}\", or its ledger id or time of import, is not what was logged"
+    )]
     Altered { index: u64, receipt: String },
     #[error("entry {index}: receipt \"{receipt}\" is out of order, or is there twice")]
     OutOfOrder { index: u64, receipt: String },
     #[error("receipt \"{receipt}\" has no entry in the log")]
     NotLogged { receipt: String },
-    #[error("entry {index} erases entry {erased}, which is no earlier receipt or was erased before")]
+    #[error(
+        "entry {index} erases entry {erased}, which is no earlier receipt or was erased before"
+    )]
     FalseErasure { index: u64, erased: u64 },
-    #[error("entry {index}: the reason for this erasure is missing, or is not the one that was logged")]
+    #[error(
+        "entry {index}: the reason for this erasure is missing, or is not the one that was logged"
+    )]
     Reason { index: u64 },
 }
 

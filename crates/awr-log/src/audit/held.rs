@@ -52,7 +52,9 @@ impl Held {
     pub fn of_verified(place: Option<Place>, verification: &Verification<'_>) -> Self {
         let mut held = Self::new(place, verification.document().map(Document::root));
         held.standing = Some(verification.standing());
-        if let (Some(Standing::Trusted), Some(integrity)) = (held.standing, verification.integrity()) {
+        if let (Some(Standing::Trusted), Some(integrity)) =
+            (held.standing, verification.integrity())
+        {
             for signature in &integrity.signatures {
                 let key_id = signature.key_id.to_string();
                 if signature.trust_state == TrustState::Trusted && !held.signers.contains(&key_id) {

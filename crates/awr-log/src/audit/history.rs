@@ -39,8 +39,11 @@ impl<'a, S: Source> Head<'a, S> {
     ) -> Result<Self, Stop<S::Error>> {
         // From the oldest to the newest, so that an honest log never seems to shrink.
         let policy = options.policy;
-        let witnessed =
-            if policy.needs_witnesses() { fetch(source, Resource::Witnessed, policy)? } else { None };
+        let witnessed = if policy.needs_witnesses() {
+            fetch(source, Resource::Witnessed, policy)?
+        } else {
+            None
+        };
         let start = fetch(source, Resource::Start, policy)?.ok_or(Fault::NoCheckpoint)?;
         report.origin = Some(start.unverified().origin.clone());
         report.size = Some(start.unverified().size);
@@ -124,7 +127,8 @@ impl<'a, S: Source> Head<'a, S> {
         let is_extended = self.check_extends(witnessed, report)?;
         match policy.quorum(witnessed) {
             Ok(cosignatures) if is_extended => {
-                report.witnessed = Some(Witnessed { size: witnessed.unverified().size, cosignatures });
+                report.witnessed =
+                    Some(Witnessed { size: witnessed.unverified().size, cosignatures });
             }
             Ok(_) => {}
             Err(error @ Error::NoQuorum) => report.not_checked.push(error.to_string()),

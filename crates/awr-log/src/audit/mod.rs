@@ -56,6 +56,11 @@ impl<'a, S: Source> Audit<'a, S> {
         self.report.checked_from
     }
 
+    /// The number of entries whose receipts are due; 0 if the audit could not start.
+    pub fn size(&self) -> u64 {
+        self.report.size.unwrap_or_default()
+    }
+
     /// Whether more receipts would be of no use.
     pub fn has_stopped(&self) -> bool {
         self.entries.is_none()
@@ -92,7 +97,9 @@ impl<'a, S: Source> Audit<'a, S> {
             Stop::Wrong(fault) => self.report.add_fault(fault),
             Stop::Unavailable(why) => self.report.not_checked.push(why.to_string()),
             Stop::OtherLog(origin) => {
-                self.report.not_checked.push(format!("the ledger's log is {origin:?}, which is not pinned"));
+                self.report
+                    .not_checked
+                    .push(format!("the ledger's log is {origin:?}, which is not pinned"));
             }
         }
     }

@@ -36,7 +36,9 @@ impl<'a, S: Source> Tree<'a, S> {
     pub fn extends(&mut self, older: &Checkpoint) -> Result<bool, Stop<S::Error>> {
         let Some(plan) = Plan::consistency(older.size, self.size()) else { return Ok(false) };
         let roots = self.roots(plan.subtrees())?;
-        let Some(proof) = plan.proof(|subtree| roots.get(&subtree).copied()) else { return Ok(false) };
+        let Some(proof) = plan.proof(|subtree| roots.get(&subtree).copied()) else {
+            return Ok(false);
+        };
         let newer = &self.checkpoint;
         Ok(newer.origin == older.origin
             && merkle::extends(newer.root, newer.size, older.root, older.size, &proof))

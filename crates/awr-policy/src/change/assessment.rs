@@ -39,6 +39,8 @@ pub(super) struct Facts {
     pub(super) keys: Vec<KeyNumber>,
     /// The rules that it fails, wherever it stands in the change.
     pub(super) unmet: Unmet,
+    /// Why it is not shown to be in a log that the policy requires.
+    pub(super) not_logged: Option<Reason>,
     /// Those that it fails if no later step mends it.
     pub(super) unmet_if_last: Unmet,
     /// Those that it fails if it is the one that must show the level and the files of the change.
@@ -64,11 +66,18 @@ impl Assessment {
     pub(super) fn of(
         name: String,
         verification: &Verification<'_>,
+        proof: Option<&str>,
         policy: &Policy,
         workspace: &dyn Workspace,
     ) -> Self {
         let found = match rules::sound(verification) {
-            Ok(receipt) => Found::Sound(Box::new(Facts::of(&name, receipt, policy, workspace))),
+            Ok(receipt) => {
+                let mut facts = Facts::of(&name, receipt, policy, workspace);
+                if let Some(log) = policy.log().filter(|_| facts.is_work()) {
+                    facts.not_logged = rules::logged(receipt, proof, log).err();
+                }
+                Found::Sound(Box::new(facts))
+            }
             Err(broken) => Found::Broken(broken),
         };
         Self { name, standing: verification.standing(), found }
@@ -111,6 +120,7 @@ impl Facts {
             content_hash: receipt.content_hash(),
             is_trusted: false,
             unmet: Unmet::default(),
+            not_logged: None,
             unmet_if_last: Unmet::default(),
             unmet_as_result: Unmet::default(),
             delegators: delegators(root, &keys, signers),

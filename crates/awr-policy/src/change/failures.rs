@@ -27,6 +27,10 @@ pub(super) enum Cure {
     SpendLess,
     StateCost,
     EditPolicy,
+    /// The proofs must be cosigned, or need not be.
+    Push {
+        witnessed: bool,
+    },
     Check(Vec<String>),
     /// One of these people must approve.
     Approve(String),
@@ -139,6 +143,10 @@ impl Cure {
             Self::EditPolicy => (
                 format!("Meet a [[require.check]] of the policy on {base}, or lower its claim_level"),
                 format!("git show {}", argument(&format!("{}:{POLICY_PATH}", branch.base))),
+            ),
+            Self::Push { witnessed } => (
+                "Send the receipts to the ledger, and commit the proofs that this keeps beside them".into(),
+                format!("awr push --proofs {} -- {files}", if witnessed { "witnessed" } else { "all" }),
             ),
             Self::Check(command) => {
                 let command: Vec<_> = command.iter().map(|word| argument(word)).collect();

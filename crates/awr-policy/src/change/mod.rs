@@ -24,6 +24,7 @@ use failures::{Cure, Failures};
 
 use crate::checks::{Shortfall, Subject};
 use crate::requirements::UnrecordedRule;
+use crate::rules::Rule;
 use crate::{POLICY_PATH, Policy, Ruling, Workspace, words};
 pub use assessment::Assessment;
 pub use decision::{Author, CheckResult, Decision, Failure, Listed, Spent, Word};
@@ -65,7 +66,17 @@ impl<'a> Gate<'a> {
 
     /// Assesses one receipt of the change, which [`Policy::verifier`] verified. `name` is its file.
     pub fn assess(&self, name: String, verification: &Verification<'_>) -> Assessment {
-        Assessment::of(name, verification, self.policy, self.workspace)
+        self.assess_with_proof(name, verification, None)
+    }
+
+    /// As [`Gate::assess`], with the text of the receipt's `.tlog-proof` if it has one.
+    pub fn assess_with_proof(
+        &self,
+        name: String,
+        verification: &Verification<'_>,
+        proof: Option<&str>,
+    ) -> Assessment {
+        Assessment::of(name, verification, proof, self.policy, self.workspace)
     }
 
     /// Decides on the change.
@@ -138,6 +149,15 @@ impl<'a> Gate<'a> {
             }
             for (rule, why) in &facts.unmet.0 {
                 failures.add(rule.name(), why, [receipt.name.clone()], Cure::for_rule(*rule));
+            }
+            if let Some(why) = &facts.not_logged {
+                let witnessed = self.policy.log().is_some_and(awr_log::Policy::needs_witnesses);
+                failures.add(
+                    Rule::Log.name(),
+                    why,
+                    [receipt.name.clone()],
+                    Cure::Push { witnessed },
+                );
             }
             if facts.is_trusted {
                 latest.add(facts.revision.clone(), &**facts);

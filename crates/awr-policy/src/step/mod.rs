@@ -64,8 +64,17 @@ impl<'a> Gate<'a> {
         Self { policy, workspace, rulebook: Rulebook::new(policy) }
     }
 
-    /// Assesses one receipt, which [`Policy::verifier`] verified.
+    /// Assesses one receipt, which [`Policy::verifier`] verified, and which has no log proof.
     pub fn assess(&self, verification: &Verification<'_>) -> Assessment {
+        self.assess_with_proof(verification, None)
+    }
+
+    /// As [`Gate::assess`], with the text of the receipt's `.tlog-proof` if it has one.
+    pub fn assess_with_proof(
+        &self,
+        verification: &Verification<'_>,
+        proof: Option<&str>,
+    ) -> Assessment {
         let valid = verification.validated();
         let mut found = Assessment {
             role: valid.map(|receipt| Role::of(Kind::of(receipt.root()))),
@@ -75,7 +84,9 @@ impl<'a> Gate<'a> {
             part: None,
         };
         match rules::sound(verification) {
-            Ok(receipt) if found.role == Some(Role::Work) => self.assess_work(receipt, &mut found),
+            Ok(receipt) if found.role == Some(Role::Work) => {
+                self.assess_work(receipt, proof, &mut found)
+            }
             Ok(receipt) => self.assess_evidence(receipt, &mut found),
             Err(broken) if broken.ruling == Ruling::Invalid => {
                 found.settle(Status::Invalid, broken.rule, broken.reason);
@@ -86,7 +97,7 @@ impl<'a> Gate<'a> {
         found
     }
 
-    fn assess_work(&self, receipt: Validated<'_>, found: &mut Assessment) {
+    fn assess_work(&self, receipt: Validated<'_>, proof: Option<&str>, found: &mut Assessment) {
         let (require, signers, root) = (&self.policy.require, &self.policy.signers, receipt.root());
         let (actor, tree) = (receipt.actor(), marks::evidence(root, marks::TREE));
         if self.policy.needs_tree() && tree.is_none() {
@@ -119,6 +130,9 @@ impl<'a> Gate<'a> {
         }
         if let Some(allowed) = &require.actions {
             unmet.note(Rule::Actions, rules::actions(root, allowed));
+        }
+        if let Some(log) = self.policy.log() {
+            unmet.note(Rule::Log, rules::logged(receipt, proof, log));
         }
         if require.may_need_approval() {
             let why = "the policy asks for approvals, which only `awr gate --base` can check";

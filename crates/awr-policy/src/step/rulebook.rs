@@ -37,6 +37,9 @@ impl Rulebook {
         if require.actions.is_some() {
             work.push((Rule::Actions, "every action that ran is of an allowed type".into()));
         }
+        if require.log.is_some() {
+            work.push((Rule::Log, "a proof shows that the ledger's log holds it".into()));
+        }
         for (index, check) in require.check.iter().enumerate() {
             work.push((Rule::Check(index), format!("{check} succeeded")));
         }

@@ -19,6 +19,7 @@ use crate::exit::{Exit, Failure};
 use crate::files;
 use crate::terminal::path_text;
 use job::Job;
+pub use ordered::in_order;
 pub use passed_over::PassedOver;
 pub use progress::Progress;
 use source::Source;
@@ -96,7 +97,7 @@ impl Inputs {
     ) -> io::Result<PassedOver> {
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
         let mut source = Source::new(&self.paths, self.batch);
-        ordered::run(
+        in_order(
             jobs.map_or(1, NonZeroUsize::get).min(MAX_JOBS),
             |job: &mut Job| source.fill(job),
             |job| job.run(verifier, &each),

@@ -22,7 +22,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Each of `threads` fills its own job, one thread at a time, and works on it. `consume` gets the
 /// results in the order of filling. The calling thread is one of the threads.
-pub(super) fn run<Job: Default, T: Send>(
+pub fn in_order<Job: Default, T: Send>(
     threads: usize,
     fill: impl FnMut(&mut Job) -> bool + Send,
     work: impl Fn(&mut Job) -> T + Sync,

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::Origin;
 use super::job::{Content, Job};
 use super::passed_over::PassedOver;
-use crate::files;
+use crate::{files, proofs};
 
 /// What is at a path.
 enum Found {
@@ -107,12 +107,26 @@ pub(super) fn holds_receipts(path: &Path) -> bool {
 
 /// The path itself, or a folder's files in the order of their names.
 fn walk(path: &Path) -> Box<dyn Iterator<Item = Found> + Send> {
+    // A shell's `*` names proofs along with their receipts.
+    if belongs_to_receipts(path) {
+        return Box::new(std::iter::empty());
+    }
     if !is_folder(path) {
         return Box::new([Found::File(path.to_owned())].into_iter());
     }
     let folder = path.to_owned();
     let entries = WalkDir::new(path).follow_links(true).sort_by(by_name).into_iter();
+    let entries = entries.filter_entry(|entry| !belongs_to_receipts(entry.path()));
     Box::new(entries.filter_map(move |entry| found_in(&folder, entry)))
+}
+
+/// Whether it is what `awr push` or `awr pull` keeps beside receipts. A folder of that name that is
+/// anything else must not hide its receipts.
+fn belongs_to_receipts(path: &Path) -> bool {
+    if proofs::is_named(path, proofs::LOG) {
+        return path.join("openings").is_file() && path.with_extension("").is_file();
+    }
+    (proofs::is_named(path, proofs::ONE) || proofs::is_named(path, proofs::MANY)) && path.is_file()
 }
 
 fn by_name(one: &DirEntry, other: &DirEntry) -> Ordering {

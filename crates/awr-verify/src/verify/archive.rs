@@ -1,7 +1,8 @@
 //! Many receipts, streamed: each failure in brief, then a summary.
 
+use awr_log::Answer;
 use awr_model::archive::Place;
-use awr_model::{Answer, Validation, Verification, Verifier};
+use awr_model::{Validation, Verification, Verifier};
 
 use super::summary::{Marks, Summary};
 use super::{Args, rows};
@@ -19,8 +20,8 @@ pub(super) fn run(args: &Args, verifier: &Verifier) -> Result<Exit, Failure> {
         if args.json || args.quiet { Progress::hidden() } else { args.inputs.progress() };
     let mut summary = Summary::default();
     let each = |origin: &Origin, verification: &Verification<'_>| {
-        let answer = args.answer(verification);
-        let text = match (args.json, Exit::from(answer.exit_code)) {
+        let answer = args.answer(origin, verification);
+        let text = match (args.json, Exit::from(answer.receipt.exit_code)) {
             (true, _) if args.shows(&answer) => {
                 terminal::json(&Located::new(origin, &answer), Layout::OneLine)
             }
@@ -62,7 +63,7 @@ pub(super) fn run(args: &Args, verifier: &Verifier) -> Result<Exit, Failure> {
 }
 
 fn failure(origin: &Origin, answer: &Answer<'_>, all_issues: bool) -> String {
-    let verification = answer.verification;
+    let verification = answer.receipt.verification;
     let mut text = match verification.validation() {
         Validation::Unreadable(error) => format!("{origin}: {BAD}UNREADABLE{BAD:#}\n  {error}\n"),
         Validation::Invalid(issues) => {
@@ -75,13 +76,13 @@ fn failure(origin: &Origin, answer: &Answer<'_>, all_issues: bool) -> String {
             text
         }
         Validation::Valid(_) => {
-            let unmet = Exit::from(answer.exit_code) == Exit::Unmet;
+            let unmet = Exit::from(answer.receipt.exit_code) == Exit::Unmet;
             let mut text =
                 format!("{origin}: {BAD}{}{BAD:#}\n", if unmet { "NOT PROVEN" } else { "FAILED" });
             let causes = rows::all(answer)
                 .into_iter()
                 .filter(|row| row.style == if unmet { OPEN } else { BAD })
-                .filter(|row| answer.spans_given || row.topic != "trace");
+                .filter(|row| answer.receipt.spans_given || row.topic != "trace");
             text.extend(causes.map(|row| row.to_string()));
             text
         }

@@ -9,21 +9,25 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use awr_log::{Answer, Logged};
 use awr_model::schema::Scope;
 use awr_model::spans::{Collector, Traces};
-use awr_model::{Answer, KeySet, Verification, Verifier};
+use awr_model::{KeySet, Verification, Verifier};
 
 use crate::exit::{self, Exit, Failure};
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, Origin};
 use crate::keys;
+use crate::log_policy::LogOptions;
+use crate::proofs::Proofs;
 
 const EXIT_CODES: &str = "\
 Exit codes (with many receipts, the first of these that any earned):
   64  a usage error, or an unreadable key
    1  unreadable, not JSON, or invalid; or no receipt was found
-   2  a content hash, a signature or a trace commitment does not hold
+   2  a content hash, a signature, a trace commitment or a log proof does not hold
    3  with --strict: no verified hash, no signature, or an unchecked one
-      (with --trust: no trusted one); or --spans, and no commitment to them
+      (with --trust: no trusted one); or --spans, and no commitment to them.
+      With --log-key or --log-policy: no proof from that log, or too few witnesses
    0  otherwise";
 
 /// Check Agent Work Receipts, offline: is each well formed, was it altered, and whose key signed it?
@@ -54,6 +58,21 @@ pub struct Args {
     #[arg(skip)]
     traces: Option<Traces>,
 
+    #[command(flatten)]
+    log: LogOptions,
+
+    /// The proof that the receipt is in a ledger's log, or a .tlog-proofs file [default: INPUT.tlog-proof, or INPUT.tlog-proofs for an archive]
+    #[arg(long, value_name = "FILE")]
+    proof: Option<PathBuf>,
+
+    /// What was read from `log`.
+    #[arg(skip)]
+    pinned: awr_log::Policy,
+
+    /// Where `proof` leads.
+    #[arg(skip)]
+    proofs: Proofs,
+
     /// Fail unless the content hash and at least one signature are there, and all verify
     #[arg(long)]
     strict: bool,
@@ -78,6 +97,14 @@ pub fn main() -> ExitCode {
 
 fn run(mut args: Args) -> Result<Exit, Failure> {
     let verifier = args.verifier()?;
+    args.pinned = args.log.policy()?;
+    if let Some(path) = &args.proof {
+        if args.pinned.logs().is_empty() {
+            return Err(Failure::new(Exit::Usage, "a proof shows nothing without the log's key")
+                .help("give --log-key or --log-policy"));
+        }
+        args.proofs = Proofs::in_file(path)?;
+    }
     if !args.spans.is_empty() {
         // Other producers round large integers, and their commitments must still be checked.
         args.traces = Some(crate::spans::traces(&args.spans, Collector::rounding())?);
@@ -105,11 +132,16 @@ impl Args {
         Ok(verifier.scope(scope))
     }
 
-    fn answer<'a>(&self, verification: &'a Verification<'a>) -> Answer<'a> {
-        Answer::new(verification, self.strict, self.traces.as_ref())
+    fn answer<'a>(&self, origin: &Origin, verification: &'a Verification<'a>) -> Answer<'a> {
+        let log = match verification.validated() {
+            _ if self.pinned.logs().is_empty() => None,
+            Some(receipt) => Some(self.proofs.check(origin, receipt, &self.pinned)),
+            None => Some(Logged::NotChecked),
+        };
+        Answer::new(awr_model::Answer::new(verification, self.strict, self.traces.as_ref()), log)
     }
 
     fn shows(&self, answer: &Answer<'_>) -> bool {
-        !self.quiet || answer.exit_code != awr_model::ExitCode::Success
+        !self.quiet || answer.receipt.exit_code != awr_model::ExitCode::Success
     }
 }

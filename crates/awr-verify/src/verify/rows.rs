@@ -3,12 +3,14 @@
 use std::fmt;
 
 use anstyle::Style;
+use awr_log::{Answer, Logged};
+use awr_model::jcs::Printable;
 use awr_model::schema::shown;
 use awr_model::sig::Integrity;
 use awr_model::sig::{Attests, ContentCheck};
 use awr_model::spans::{TraceCheck, TraceState};
 use awr_model::{
-    Answer, Claims, ContentState, CryptoState, Issues, SignatureReport, TrustState, Validation,
+    Claims, ContentState, CryptoState, Issues, SignatureReport, TrustState, Validation,
 };
 use indicatif::HumanCount;
 
@@ -33,17 +35,18 @@ impl fmt::Display for Row {
 }
 
 pub(super) fn all(answer: &Answer<'_>) -> Vec<Row> {
-    let verification = answer.verification;
+    let verification = answer.receipt.verification;
     let Some(receipt) = verification.validated() else { return refused(answer) };
     let (id, claims, integrity) =
         (shown(receipt.receipt_id()), receipt.claims(), receipt.integrity());
     let mut rows =
         vec![row("receipt", GOOD, "valid", format!("{id}, {}", claims.version.as_str()))];
     rows.extend(proofs(integrity));
+    rows.extend(answer.log.as_ref().map(log));
     rows.push(claim(claims));
     let altered = integrity.content.state.is_failure();
-    rows.extend(answer.traces.iter().map(|check| trace(check, altered)));
-    if answer.spans_given && answer.traces.is_empty() {
+    rows.extend(answer.receipt.traces.iter().map(|check| trace(check, altered)));
+    if answer.receipt.spans_given && answer.receipt.traces.is_empty() {
         rows.push(row(
             "trace",
             OPEN,
@@ -57,7 +60,7 @@ pub(super) fn all(answer: &Answer<'_>) -> Vec<Row> {
 
 /// Of an invalid receipt's integrity, only the bad news is worth telling.
 fn refused(answer: &Answer<'_>) -> Vec<Row> {
-    let first = match answer.verification.validation() {
+    let first = match answer.receipt.verification.validation() {
         Validation::Invalid(issues)
             if issues.listed().iter().all(|it| it.code.starts_with("semantic.")) =>
         {
@@ -71,8 +74,11 @@ fn refused(answer: &Answer<'_>) -> Vec<Row> {
         ),
         _ => row("receipt", BAD, "UNREADABLE", "it could not be read as JSON"),
     };
-    let altered =
-        answer.verification.integrity().filter(|it| it.content.state == ContentState::Mismatch);
+    let altered = answer
+        .receipt
+        .verification
+        .integrity()
+        .filter(|it| it.content.state == ContentState::Mismatch);
     [first].into_iter().chain(altered.map(|integrity| content(&integrity.content))).collect()
 }
 
@@ -144,6 +150,31 @@ fn trust(report: &SignatureReport, intact: bool) -> Option<Row> {
             row("trust", BAD, "OTHER CONTENT", "the key is trusted, and did not sign this")
         }
     })
+}
+
+fn log(logged: &Logged) -> Row {
+    let why = logged.shortfall().unwrap_or_default();
+    match logged {
+        Logged::Verified(inclusion) => {
+            let origin = Printable::new(&inclusion.accepted.checkpoint.origin);
+            let mut detail = format!("entry {} of {origin}", inclusion.index);
+            let cosignatures = &inclusion.accepted.cosignatures;
+            let names: Vec<_> = cosignatures.iter().map(|it| it.witness.as_str()).collect();
+            if !names.is_empty() {
+                detail += &format!(", cosigned by {}", Printable::new(&names.join(", ")));
+            }
+            row("log", GOOD, "verified", detail)
+        }
+        Logged::NotChecked => {
+            row("log", OPEN, "not checked", "it has a proof; give the log's key with --log-key")
+        }
+        Logged::NoProof => row("log", OPEN, "no proof", "`awr push` keeps one beside the receipt"),
+        Logged::OtherLog(_) => row("log", OPEN, "other log", why),
+        Logged::NotWitnessed => {
+            row("log", OPEN, "not witnessed", format!("{why}; try `awr push --proofs witnessed`"))
+        }
+        Logged::Invalid(_) => row("log", BAD, "INVALID", why),
+    }
 }
 
 fn claim(claims: Claims) -> Row {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use awr_log::{Answer, Logged};
 use awr_model::schema::shown;
-use awr_model::{Answer, ContentState, CryptoState, Standing, Validated, Validation, Verifier};
+use awr_model::{ContentState, CryptoState, ExitCode, Standing, Validated, Validation, Verifier};
 
 use super::{Args, rows};
 use crate::Located;
@@ -17,41 +18,57 @@ pub(super) fn run(args: &Args, verifier: &Verifier, path: &Path) -> Result<Exit,
     let mut bytes = Vec::new();
     let read = files::read_into(path, &mut bytes);
     let verification = read.map_or_else(Into::into, |()| verifier.verify(&bytes));
-    let (answer, origin) = (args.answer(&verification), Origin::file(path));
+    let origin = Origin::file(path);
+    let mut answer = args.answer(&origin, &verification);
+    // A proof that lies beside the receipt must not be taken for checked.
+    if answer.log.is_none() && args.proofs.path(&origin).is_some_and(|proof| proof.is_file()) {
+        answer.log = Some(Logged::NotChecked);
+    }
     let printed = match (args.shows(&answer), args.json) {
         (false, _) => Ok(()),
         (true, true) => {
             let json = terminal::json(&Located::new(&origin, &answer), Layout::Indented);
             terminal::print_exactly(json.as_bytes())
         }
-        (true, false) => terminal::print(&describe(&origin.to_string(), &bytes, &answer)),
+        (true, false) => {
+            terminal::print(&describe(&origin.to_string(), &bytes, &answer, args.strict))
+        }
     };
     match printed {
         // The verdict stands whether or not anyone read it.
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Failure::output(error)),
-        _ => Ok(Exit::from(answer.exit_code)),
+        _ => Ok(Exit::from(answer.receipt.exit_code)),
     }
 }
 
-fn describe(name: &str, bytes: &[u8], answer: &Answer<'_>) -> String {
-    let mut text = faults::render(name, bytes, answer.verification, terminal::shows_colour());
+fn describe(name: &str, bytes: &[u8], answer: &Answer<'_>, strict: bool) -> String {
+    let mut text =
+        faults::render(name, bytes, answer.receipt.verification, terminal::shows_colour());
     text += &format!("{name}\n");
     text.extend(rows::all(answer).iter().map(ToString::to_string));
-    text + "\n" + &conclusion(answer) + "\n"
+    text + "\n" + &conclusion(answer, strict) + "\n"
 }
 
 /// The last line: what all the rows come to.
-fn conclusion(answer: &Answer<'_>) -> String {
-    let verification = answer.verification;
+fn conclusion(answer: &Answer<'_>, strict: bool) -> String {
+    let verification = answer.receipt.verification;
     let Some(receipt) = verification.validated() else { return refusal(answer) };
     let content = receipt.integrity().content.state;
-    let (word, rest) = match Exit::from(answer.exit_code) {
+    let (word, rest) = match Exit::from(answer.receipt.exit_code) {
         Exit::Success => return reassurance(receipt),
         Exit::Integrity if content == ContentState::Mismatch => {
             ("ALTERED", "this is not the content that was hashed. Do not rely on it.".into())
         }
         Exit::Integrity => {
             ("FAILED", "a check above does not hold. Do not rely on this receipt.".into())
+        }
+        _ if verification.exit_code(strict) == ExitCode::Success
+            && answer
+                .log
+                .as_ref()
+                .is_some_and(|log| log.shortfall().is_some() && *log != Logged::NotChecked) =>
+        {
+            ("NOT PROVEN", "it is not shown to be in the log as you require.".into())
         }
         _ => {
             let rest = "something that --strict requires is absent, unchecked or untrusted.";
@@ -63,8 +80,8 @@ fn conclusion(answer: &Answer<'_>) -> String {
 
 /// The last line for a receipt that is not valid.
 fn refusal(answer: &Answer<'_>) -> String {
-    let integrity = answer.verification.integrity();
-    let Validation::Invalid(issues) = answer.verification.validation() else {
+    let integrity = answer.receipt.verification.integrity();
+    let Validation::Invalid(issues) = answer.receipt.verification.validation() else {
         return format!("{BAD}UNREADABLE:{BAD:#} nothing was checked.");
     };
     let issues = counted(issues.count(), "issue");

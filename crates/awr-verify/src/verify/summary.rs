@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use awr_log::{Answer, Logged};
 use awr_model::sig::Distrust;
 use awr_model::spans::TraceState;
-use awr_model::{Answer, ClaimLevel, ContentState, CryptoState, Standing, TrustState, Validation};
+use awr_model::{ClaimLevel, ContentState, CryptoState, Standing, TrustState, Validation};
 use indicatif::HumanCount;
 
 use crate::exit::Exit;
@@ -24,6 +25,8 @@ enum Mark {
     Unsigned,
     Trust(TrustState),
     Distrust(Distrust),
+    /// Its place on the line, and its name.
+    Log(u8, &'static str),
     Trace(TraceState),
     Supports(ClaimLevel),
     Review {
@@ -32,18 +35,30 @@ enum Mark {
 }
 
 /// The summary's lines, in order.
-const TOPICS: [&str; 8] = [
+const TOPICS: [&str; 9] = [
     "receipts",
     "content",
     "signatures",
     "trust",
     "not trusted",
+    "log",
     "traces",
     "claim support",
     "reviews",
 ];
 
 impl Mark {
+    fn log(logged: &Logged) -> Self {
+        match logged {
+            Logged::Verified(_) => Self::Log(0, "verified"),
+            Logged::NotChecked => Self::Log(1, "not checked"),
+            Logged::NoProof => Self::Log(2, "without a proof"),
+            Logged::OtherLog(_) => Self::Log(3, "in another log"),
+            Logged::NotWitnessed => Self::Log(4, "not witnessed"),
+            Logged::Invalid(_) => Self::Log(5, "INVALID"),
+        }
+    }
+
     /// Its place on its line.
     fn place(self) -> u8 {
         match self {
@@ -56,6 +71,7 @@ impl Mark {
             Self::Unsigned => u8::MAX,
             Self::Trust(state) => state as u8,
             Self::Distrust(reason) => reason as u8,
+            Self::Log(place, _) => place,
             Self::Trace(state) => state as u8,
             Self::Supports(level) => level as u8,
         }
@@ -78,6 +94,7 @@ impl Mark {
             Self::Trust(TrustState::NotEvaluated) => ("trust", "not evaluated"),
             Self::Trust(state) => ("trust", state.as_str()),
             Self::Distrust(reason) => ("not trusted", reason.as_str()),
+            Self::Log(_, name) => ("log", name),
             Self::Trace(TraceState::Verified) => ("traces", "verified"),
             Self::Trace(TraceState::Mismatch) => ("traces", "MISMATCH"),
             Self::Trace(TraceState::NoSpans) => ("traces", "with NO SPANS"),
@@ -99,7 +116,7 @@ pub(super) struct Marks {
 
 impl Marks {
     pub(super) fn of(answer: &Answer<'_>) -> Self {
-        let verification = answer.verification;
+        let verification = answer.receipt.verification;
         let mut marks = Vec::with_capacity(8);
         match (verification.validation(), verification.integrity()) {
             (Validation::Valid(claims), Some(integrity)) => {
@@ -121,8 +138,9 @@ impl Marks {
                         }
                     }
                 }
+                marks.extend(answer.log.as_ref().map(Mark::log));
                 // What an altered receipt commits to is unknown.
-                let traces = answer.traces.iter().filter(|_| !content.is_failure());
+                let traces = answer.receipt.traces.iter().filter(|_| !content.is_failure());
                 marks.extend(traces.map(|check| Mark::Trace(check.state)));
                 marks.extend(
                     verification.review().map(|review| Mark::Review { valid: review.is_ok() }),
@@ -131,7 +149,11 @@ impl Marks {
             (Validation::Unreadable(_), _) => marks.push(Mark::Unreadable),
             _ => marks.push(Mark::Invalid),
         }
-        Self { exit: Exit::from(answer.exit_code), standing: verification.standing(), marks }
+        Self {
+            exit: Exit::from(answer.receipt.exit_code),
+            standing: verification.standing(),
+            marks,
+        }
     }
 }
 

@@ -10,9 +10,11 @@ use awr_policy::change::{Assessment, Branch, Decision, Gate};
 use awr_policy::{POLICY_PATH, Policy};
 use awr_tree::{Comparison, Error, Git, Repository};
 
+use super::proof_for;
 use super::root::Root;
 use crate::exit::{Exit, Failure};
 use crate::inputs::{Inputs, Origin, Progress};
+use crate::proofs::Proofs;
 use crate::reading::with_progress;
 use crate::terminal::path_text;
 use crate::{files, policy_file};
@@ -68,16 +70,22 @@ impl OpenChange {
         let (gate, verifier) =
             (Gate::new(&self.policy, &self.branch, &root), self.policy.verifier());
 
+        let proofs = Proofs::beside_receipts();
+        let assess = |name: String, origin: &Origin, verification: &Verification<'_>| {
+            let proof = proof_for(&self.policy, &proofs, origin, verification);
+            gate.assess_with_proof(name, verification, proof.as_deref())
+        };
+
         let mut receipts = Vec::new();
         let own = Inputs::new(self.new_receipts(), false, None);
         self.read(&own, &mut receipts, |origin, verification| {
             let name = origin.path.strip_prefix(self.repository.top()).unwrap_or(&origin.path);
-            Some(gate.assess(path_text(name), verification))
+            Some(assess(path_text(name), origin, verification))
         })?;
         if let Some(others) = others {
             self.read(others, &mut receipts, |origin, verification| {
                 let is_read = self.is_in_the_folder(&origin.path);
-                (!is_read).then(|| gate.assess(origin.to_string(), verification))
+                (!is_read).then(|| assess(origin.to_string(), origin, verification))
             })?;
         }
 

@@ -12,11 +12,12 @@ use std::io;
 use std::path::PathBuf;
 
 use awr_model::Verification;
-use awr_policy::{Gate, Ruling};
+use awr_policy::{Gate, Policy, Ruling};
 
 use crate::exit::{Exit, Failure};
 use crate::inputs::{Inputs, Origin, Progress};
 use crate::policy_file;
+use crate::proofs::Proofs;
 use crate::terminal::{self, Layout};
 pub(super) use change::OpenChange;
 use root::Root;
@@ -102,7 +103,11 @@ fn gate_receipts(args: &Args) -> Result<(Ruling, io::Result<()>), Failure> {
 
     let progress = if args.json { Progress::hidden() } else { args.inputs.progress() };
     let mut found = (Vec::new(), Vec::new());
-    let each = |origin: &Origin, it: &Verification<'_>| (origin.clone(), gate.assess(it));
+    let proofs = Proofs::beside_receipts();
+    let each = |origin: &Origin, it: &Verification<'_>| {
+        let proof = proof_for(&policy, &proofs, origin, it);
+        (origin.clone(), gate.assess_with_proof(it, proof.as_deref()))
+    };
     let read = args.inputs.verify(&policy.verifier(), &progress, each, |results| {
         found.extend(results);
         Ok(())
@@ -113,4 +118,16 @@ fn gate_receipts(args: &Args) -> Result<(Ruling, io::Result<()>), Failure> {
     let (origins, decision) = (found.0, gate.decide(found.1));
     let print = if args.json { step_json::print } else { step_text::print };
     Ok((decision.ruling(), print(&decision, &origins)))
+}
+
+/// The proof that is kept for a receipt, if the policy asks for one.
+fn proof_for(
+    policy: &Policy,
+    proofs: &Proofs,
+    origin: &Origin,
+    verification: &Verification<'_>,
+) -> Option<String> {
+    policy.log()?;
+    let digest = awr_log::receipt_digest(verification.validated()?.root())?;
+    proofs.find(origin, digest).map_err(crate::output::note).ok()?
 }

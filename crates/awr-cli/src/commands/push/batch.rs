@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use awr_log::Proof;
 use awr_model::jcs::Printable;
 use awr_model::{Digest, Verification};
 use serde::Deserialize;
 use ureq::http::StatusCode;
 
+use super::keeper::{Keeper, Slot};
+use super::proving::{fitting, keep_proofs};
 use crate::exit::Failure;
 use crate::inputs::Origin;
 use crate::remote::{Answer, Client};
@@ -16,13 +19,26 @@ const MAX_BATCH_BYTES: usize = 1_000_000;
 
 /// A valid receipt, ready to send.
 pub(super) struct Outgoing {
-    origin: Origin,
+    pub(super) origin: Origin,
     /// Its text, on one line.
     line: String,
     /// Of its whole canonical form, by which the server knows it.
-    digest: Digest,
+    pub(super) digest: Digest,
     receipt_id: String,
     pub(super) is_altered: bool,
+    pub(super) slot: Slot,
+    pub(super) fate: Fate,
+    /// The proof that the server gave.
+    pub(super) proof: Option<Proof>,
+}
+
+/// What became of a receipt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    /// The server had it, or has not been asked yet.
+    Present,
+    Sent,
+    Refused,
 }
 
 /// A receipt that is not on the server. `why` is printable.
@@ -32,19 +48,27 @@ pub(super) struct Refusal {
 }
 
 impl Outgoing {
-    pub(super) fn of(origin: &Origin, verification: &Verification<'_>) -> Result<Self, Refusal> {
+    pub(super) fn of(
+        origin: &Origin,
+        verification: &Verification<'_>,
+        keeper: &Keeper,
+    ) -> Result<Self, Refusal> {
         let refusal = |why| Refusal { origin: origin.clone(), why };
         // What is not a receipt, such as a key in the same folder, never leaves this machine.
         let Some(receipt) = verification.validated() else {
             return Err(refusal(verification.validation().first_fault().unwrap_or_default()));
         };
         let canonical = receipt.root().canonical().map_err(|error| refusal(error.to_string()))?;
+        let digest = Digest::of(canonical);
         Ok(Self {
             origin: origin.clone(),
             line: on_one_line(receipt.root().source()),
-            digest: Digest::of(canonical),
+            digest,
             receipt_id: receipt.receipt_id().into(),
             is_altered: receipt.standing().is_failure(),
+            slot: keeper.slot(origin, digest),
+            fate: Fate::Present,
+            proof: None,
         })
     }
 }
@@ -81,6 +105,15 @@ struct Pushed {
     stored: usize,
     present: usize,
     refused: Vec<RefusedLine>,
+    #[serde(default)]
+    proofs: Vec<ProvenLine>,
+}
+
+#[derive(Deserialize)]
+struct ProvenLine {
+    /// From 1.
+    line: usize,
+    proof: String,
 }
 
 #[derive(Deserialize)]
@@ -113,8 +146,8 @@ impl Batch {
         self.receipts.iter().map(|receipt| receipt.receipt_id.clone()).collect()
     }
 
-    /// Asks which of them the server lacks, and sends those.
-    pub(super) fn send(self, client: &Client) -> Result<Sent, Failure> {
+    /// Asks which of them the server lacks, sends those, and keeps the proofs.
+    pub(super) fn send(mut self, client: &Client, keeper: &Keeper) -> Result<Sent, Failure> {
         let digests: Vec<_> = self.receipts.iter().map(|it| it.digest.to_string()).collect();
         let question = serde_json::json!({ "digests": digests }).to_string();
         let answer =
@@ -122,50 +155,60 @@ impl Batch {
         let Missing { missing } = answer.json()?;
 
         let (mut sent, mut lacking) = (Sent::default(), Vec::new());
-        for (index, receipt) in self.receipts.into_iter().enumerate() {
+        for (index, receipt) in self.receipts.iter_mut().enumerate() {
             if missing.contains(&index) {
+                receipt.fate = Fate::Sent;
                 lacking.push(receipt);
             } else {
                 sent.present += 1;
             }
         }
         if !lacking.is_empty() {
-            upload(client, &lacking, &mut sent)?;
+            upload(client, &mut lacking, &mut sent)?;
         }
+        keep_proofs(client, keeper, &mut self.receipts)?;
         Ok(sent)
     }
 }
 
-fn upload(client: &Client, receipts: &[Outgoing], sent: &mut Sent) -> Result<(), Failure> {
+fn upload(client: &Client, receipts: &mut [&mut Outgoing], sent: &mut Sent) -> Result<(), Failure> {
     let mut body = String::new();
-    for receipt in receipts {
+    for receipt in receipts.iter() {
         body.extend([&receipt.line, "\n"]);
     }
-    let answer = client.post("/work-ledger/push", "application/jsonl", body.as_bytes())?;
+    let wants_proofs = receipts.iter().any(|receipt| !matches!(receipt.slot, Slot::Unwanted));
+    let path = if wants_proofs { "/work-ledger/push?proofs=true" } else { "/work-ledger/push" };
+    let answer = client.post(path, "application/jsonl", body.as_bytes())?;
 
     // A proxy in front of the server may take less than the server does.
     if answer.status == StatusCode::PAYLOAD_TOO_LARGE {
         if let [only] = receipts {
             let why =
                 format!("{}; raise the limit of any proxy before the server", answer.reason());
+            only.fate = Fate::Refused;
             sent.refusals.push(Refusal { origin: only.origin.clone(), why });
             return Ok(());
         }
-        let (first, second) = receipts.split_at(receipts.len() / 2);
+        let (first, second) = receipts.split_at_mut(receipts.len() / 2);
         upload(client, first, sent)?;
         return upload(client, second, sent);
     }
 
-    let Pushed { stored, present, refused } = answer.json()?;
+    let Pushed { stored, present, refused, proofs } = answer.json()?;
     if stored.saturating_add(present).saturating_add(refused.len()) != receipts.len() {
         return Err(Answer::unexpected());
     }
     sent.stored += stored;
     sent.present += present;
     for RefusedLine { line, error } in refused {
-        let receipt = receipts.get(line.wrapping_sub(1)).ok_or_else(Answer::unexpected)?;
+        let receipt = receipts.get_mut(line.wrapping_sub(1)).ok_or_else(Answer::unexpected)?;
+        receipt.fate = Fate::Refused;
         let why = Printable::new(&error.message).clip(300).to_string();
         sent.refusals.push(Refusal { origin: receipt.origin.clone(), why });
+    }
+    for ProvenLine { line, proof } in proofs {
+        let receipt = receipts.get_mut(line.wrapping_sub(1)).ok_or_else(Answer::unexpected)?;
+        receipt.proof = fitting(&proof, receipt.digest);
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use std::thread::{Scope, ScopedJoinHandle};
 use indicatif::HumanCount;
 
 use super::batch::{Batch, Outgoing, Refusal, Sent};
+use super::keeper::Keeper;
 use crate::exit::Failure;
 use crate::inputs::Progress;
 use crate::remote::Client;
@@ -31,6 +32,7 @@ pub(super) struct Tally {
 pub(super) struct Queue<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
     client: &'env Client,
+    keeper: &'env Keeper,
     progress: &'env Progress,
     tally: &'env mut Tally,
     filling: Batch,
@@ -46,12 +48,14 @@ impl<'scope, 'env> Queue<'scope, 'env> {
     pub(super) fn new(
         scope: &'scope Scope<'scope, 'env>,
         client: &'env Client,
+        keeper: &'env Keeper,
         progress: &'env Progress,
         tally: &'env mut Tally,
     ) -> Self {
         Self {
             scope,
             client,
+            keeper,
             progress,
             tally,
             filling: Batch::default(),
@@ -95,8 +99,8 @@ impl<'scope, 'env> Queue<'scope, 'env> {
         {
             self.wait_for_oldest()?;
         }
-        let client = self.client;
-        let thread = self.scope.spawn(move || batch.send(client));
+        let (client, keeper) = (self.client, self.keeper);
+        let thread = self.scope.spawn(move || batch.send(client, keeper));
         self.in_flight.push_back(Request { receipt_ids, thread });
         Ok(())
     }

@@ -1,0 +1,103 @@
+//! Gets the proofs for one batch, after it was sent.
+
+use awr_log::Proof;
+use awr_model::Digest;
+use serde::Deserialize;
+use ureq::http::StatusCode;
+
+use super::batch::{Fate, Outgoing};
+use super::keeper::{Keeper, Slot, Wanted};
+use crate::exit::Failure;
+use crate::remote::{Answer, Client};
+
+/// The most digests that the server takes in one question.
+const MAX_ASKED: usize = 1000;
+
+#[derive(Deserialize)]
+struct Given {
+    proofs: Vec<Option<String>>,
+}
+
+/// Keeps the proofs that came with the answers, and fetches the others that are wanted.
+pub(super) fn keep_proofs(
+    client: &Client,
+    keeper: &Keeper,
+    receipts: &mut [Outgoing],
+) -> Result<(), Failure> {
+    let mut wanted: Vec<&mut Outgoing> = Vec::new();
+    for receipt in receipts {
+        match (receipt.slot, receipt.fate) {
+            (Slot::Unwanted, _) | (_, Fate::Refused) => continue,
+            (_, Fate::Present) if keeper.wanted == Wanted::New => continue,
+            (Slot::Filled(_), Fate::Sent) => {
+                keeper.note_sent_again();
+                receipt.slot = Slot::Empty;
+            }
+            _ => {}
+        }
+        wanted.push(receipt);
+    }
+
+    // What came with the answers is kept even if the further questions fail.
+    let fetched = fetch_more(client, keeper.wanted, &mut wanted);
+    let mut better = Vec::new();
+    for receipt in &wanted {
+        let held = if let Slot::Filled(signatures) = receipt.slot { signatures } else { 0 };
+        let given = receipt.proof.as_ref().map_or(0, |proof| proof.checkpoint.signature_count());
+        match held.max(given) {
+            0 => keeper.note_not_given(),
+            1 if keeper.wanted == Wanted::Witnessed => keeper.note_not_cosigned(),
+            _ => {}
+        }
+        if let Some(proof) = receipt.proof.clone().filter(|_| given > held) {
+            better.push((&receipt.origin, receipt.digest, proof));
+        }
+    }
+    keeper.keep(&better);
+    fetched
+}
+
+fn fetch_more(
+    client: &Client,
+    wanted: Wanted,
+    receipts: &mut [&mut Outgoing],
+) -> Result<(), Failure> {
+    if wanted == Wanted::Witnessed {
+        fetch(client, receipts.iter_mut().map(|it| &mut **it).collect(), true)?;
+    }
+    let lacking =
+        receipts.iter_mut().filter(|it| it.proof.is_none() && matches!(it.slot, Slot::Empty));
+    fetch(client, lacking.map(|it| &mut **it).collect(), false)
+}
+
+fn fetch(
+    client: &Client,
+    mut receipts: Vec<&mut Outgoing>,
+    witnessed: bool,
+) -> Result<(), Failure> {
+    for some in receipts.chunks_mut(MAX_ASKED) {
+        let digests: Vec<_> = some.iter().map(|receipt| receipt.digest.to_string()).collect();
+        let question =
+            serde_json::json!({ "digests": digests, "witnessed": witnessed }).to_string();
+        let answer = client.post("/work-ledger/proofs", "application/json", question.as_bytes())?;
+        // The receipts are stored, whatever a proxy makes of this route.
+        if answer.status == StatusCode::NOT_FOUND {
+            return Ok(());
+        }
+        let Given { proofs } = answer.json()?;
+        if proofs.len() != some.len() {
+            return Err(Answer::unexpected());
+        }
+        for (receipt, text) in some.iter_mut().zip(proofs) {
+            if let Some(proof) = text.and_then(|text| fitting(&text, receipt.digest)) {
+                receipt.proof = Some(proof);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The proof in `text`, if it is one for this receipt. Only a pinned key could tell more.
+pub(super) fn fitting(text: &str, digest: Digest) -> Option<Proof> {
+    Proof::parse(text).ok().filter(|proof| proof.is_about(digest))
+}
