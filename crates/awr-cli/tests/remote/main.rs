@@ -1,8 +1,12 @@
-//! `awr push` and `awr pull`, against mocks on loopback. The server's tests run them against it.
+//! `awr push`, `awr pull` and `awr audit`, against mocks on loopback. The server's tests run them against it.
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+mod audit;
 mod guards;
+#[path = "../../../awr-log/tests/log/ledger.rs"]
+mod ledger;
 mod mock;
+mod proofs;
 mod pull;
 mod push;
 #[path = "../support/mod.rs"]

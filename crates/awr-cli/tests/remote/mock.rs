@@ -2,10 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
+use awr_log::audit::Resource;
+use awr_log::tile::Tile;
 use awr_model::Digest;
 use serde_json::{Value, json};
+
+use crate::ledger;
 
 #[derive(Clone)]
 pub(crate) struct Request {
@@ -21,7 +25,7 @@ pub(crate) struct Mock {
 
 impl Mock {
     /// `answer` gives all the bytes of each answer, after which the connection closes.
-    pub(crate) fn start(mut answer: impl FnMut(&Request) -> String + Send + 'static) -> Self {
+    pub(crate) fn start(mut answer: impl FnMut(&Request) -> Vec<u8> + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
@@ -31,7 +35,7 @@ impl Mock {
                 let mut stream = stream.unwrap();
                 let request = read(&stream);
                 seen.lock().unwrap().push(request.clone());
-                let _ = stream.write_all(answer(&request).as_bytes());
+                let _ = stream.write_all(&answer(&request));
             }
         });
         Self { url, requests }
@@ -58,52 +62,106 @@ fn read(stream: &TcpStream) -> Request {
 }
 
 /// `headers` are whole lines.
-pub(crate) fn response(status: u16, headers: &str, body: impl ToString) -> String {
-    let (body, close) = (body.to_string(), "connection: close\r\n");
-    format!("HTTP/1.1 {status} \r\n{close}{headers}content-length: {}\r\n\r\n{body}", body.len())
+pub(crate) fn response(status: u16, headers: &str, body: impl ToString) -> Vec<u8> {
+    binary_response(status, headers, body.to_string().as_bytes())
 }
 
-/// The three routes, with two receipts to a page.
+fn binary_response(status: u16, headers: &str, body: &[u8]) -> Vec<u8> {
+    let length = body.len();
+    let head = format!(
+        "HTTP/1.1 {status} \r\nconnection: close\r\n{headers}content-length: {length}\r\n\r\n"
+    );
+    [head.as_bytes(), body].concat()
+}
+
+/// The routes of a ledger in memory, with two receipts to a page.
 #[derive(Clone, Default)]
-pub(crate) struct Ledger(Arc<Mutex<Vec<String>>>);
+pub(crate) struct Ledger(Arc<Mutex<ledger::Ledger>>);
 
 impl Ledger {
+    pub(crate) fn state(&self) -> MutexGuard<'_, ledger::Ledger> {
+        self.0.lock().unwrap()
+    }
+
     pub(crate) fn lines(&self) -> Vec<String> {
-        self.0.lock().unwrap().clone()
+        self.state().rows.iter().map(|row| row.text.clone()).collect()
     }
 
+    /// Makes it the ledger that imported just these, in this order.
     pub(crate) fn set(&self, lines: &[String]) {
-        *self.0.lock().unwrap() = lines.to_vec();
+        *self.state() = ledger::Ledger::default();
+        self.import(lines);
     }
 
-    pub(crate) fn answer(&self, request: &Request) -> String {
-        let mut lines = self.0.lock().unwrap();
-        let target = request.head.split(' ').nth(1).unwrap();
-        let route = target.strip_prefix("/api/v1/work-ledger/").unwrap();
-        if let Some(after) = route.strip_prefix("pull?after=") {
-            let (after, total): (usize, _) = (after.parse().unwrap(), lines.len());
-            let page: Vec<_> =
-                lines.iter().skip(after).take(2).map(|it| format!("{it}\n")).collect();
-            let position = after + page.len();
-            let headers =
-                format!("awr-position: {position}\r\nawr-total: {total}\r\nawr-workspace: w\r\n");
-            return response(200, &headers, page.concat());
-        }
-        if route == "missing" {
-            let held: Vec<_> = lines.iter().map(|line| digest(line)).collect();
-            let asked: Value = serde_json::from_str(&request.body).unwrap();
-            let asked = asked["digests"].as_array().unwrap();
-            let missing: Vec<_> =
-                (0..asked.len()).filter(|&at| !held.contains(&asked[at])).collect();
-            return response(200, "", json!({"ok": true, "missing": missing}));
-        }
-        let new: Vec<_> = request.body.lines().map(String::from).collect();
-        let answer = json!({"ok": true, "stored": new.len(), "present": 0, "refused": []});
-        lines.extend(new);
-        response(200, "", answer)
+    pub(crate) fn import(&self, lines: &[String]) {
+        lines.iter().for_each(|line| self.state().import(line));
     }
-}
 
-fn digest(line: &str) -> Value {
-    Digest::of(awr_model::jcs::canonicalize(line).unwrap()).to_string().into()
+    pub(crate) fn answer(&self, request: &Request) -> Vec<u8> {
+        let target = request.head.split(' ').nth(1).unwrap().strip_prefix("/api/v1/").unwrap();
+        let (route, query) = target.split_once('?').unwrap_or((target, ""));
+        let resource = match route.splitn(3, '/').collect::<Vec<_>>()[..] {
+            ["log"] => return response(200, "", json!({"origin": ledger::ORIGIN})),
+            ["log", _, "checkpoint"] => Resource::Checkpoint,
+            ["log", _, "witnessed"] => Resource::Witnessed,
+            ["log", _, tile] => Resource::Tile(Tile::parse(tile).unwrap()),
+            [_, "erasures", index] => Resource::Erasure(index.parse().unwrap()),
+            [_, "pull"] => return self.pull(query),
+            [_, "push"] => return response(200, "", self.push(&request.body, query)),
+            [_, question] => return response(200, "", self.ask(question, &request.body)),
+            _ => panic!("no route {route}"),
+        };
+        match self.state().get(resource) {
+            Some(body) => binary_response(200, "", &body),
+            None => response(404, "", ""),
+        }
+    }
+
+    /// A receipt's position is one more than its entry's index.
+    fn pull(&self, query: &str) -> Vec<u8> {
+        let state = self.state();
+        let after: u64 = query.split(['=', '&']).nth(1).unwrap().parse().unwrap();
+        let (total, mut page) = (state.size(), String::new());
+        let position = total.min(after + 2);
+        for row in &state.rows {
+            let place = row.place.unwrap();
+            if (after..position).contains(&place.index) {
+                if query.contains("openings=true") {
+                    page += &format!("{} {} ", place.index, place.opening.to_base64());
+                }
+                page += &format!("{}\n", row.text);
+            }
+        }
+        response(200, &format!("awr-position: {position}\r\nawr-total: {total}\r\n"), page)
+    }
+
+    fn push(&self, body: &str, query: &str) -> Value {
+        let (mut state, mut proofs) = (self.state(), Vec::new());
+        for (index, line) in body.lines().enumerate() {
+            state.import(line);
+            if query == "proofs=true" {
+                let proof = state.proof(ledger::digest(line), state.checkpoint()).unwrap();
+                proofs.push(json!({"line": index + 1, "proof": proof.to_string()}));
+            }
+        }
+        json!({"stored": body.lines().count(), "present": 0, "refused": [], "proofs": proofs})
+    }
+
+    /// Answers `missing` or `proofs`.
+    fn ask(&self, question: &str, body: &str) -> Value {
+        let (state, body): (_, Value) = (self.state(), serde_json::from_str(body).unwrap());
+        let checkpoint = if body["witnessed"] == true {
+            state.witnessed.clone()
+        } else {
+            Some(state.checkpoint())
+        };
+        let mut proofs = Vec::new();
+        for digest in body["digests"].as_array().unwrap() {
+            let digest = Digest::decode(digest.as_str().unwrap(), Default::default()).unwrap();
+            proofs
+                .push(checkpoint.clone().and_then(|it| Some(state.proof(digest, it)?.to_string())));
+        }
+        let missing: Vec<_> = (0..proofs.len()).filter(|&at| proofs[at].is_none()).collect();
+        if question == "missing" { json!({"missing": missing}) } else { json!({"proofs": proofs}) }
+    }
 }

@@ -1,5 +1,6 @@
 //! `awr pull`.
 
+use crate::audit::audit_copy;
 use crate::mock::{Ledger, Mock};
 use crate::support::Sandbox;
 use crate::{receipts, run};
@@ -22,7 +23,15 @@ fn a_second_pull_fetches_only_what_is_new() {
     ledger.set(&lines);
     server.take_requests();
     run(&sandbox, &server.url, PULL).exits(0).says("Pulled 2 new receipts");
-    assert!(server.take_requests()[0].head.contains("after=4 "));
+    let requests = server.take_requests();
+    assert!(
+        requests
+            .iter()
+            .find(|it| it.head.contains("/pull"))
+            .unwrap()
+            .head
+            .contains("from_index=4&")
+    );
     assert_eq!(sandbox.read("copy.jsonl"), text(&lines));
     assert_eq!(run(&sandbox, &server.url, &["pull"]).exits(0).stdout, text(&lines));
 }
@@ -71,4 +80,44 @@ fn a_file_that_holds_anything_else_is_left_as_it_is() {
         assert_eq!(sandbox.read("copy.jsonl"), other);
     }
     run(&sandbox, &server.url, &["pull", "-o", "."]).exits(64).says("not a plain file");
+}
+
+#[test]
+fn a_pull_after_an_erasure_keeps_what_it_had_and_goes_on() {
+    // The last is the one that the bookmark names.
+    for (erased, forgets_bookmark) in [(2, false), (2, true), (0, true), (1, false)] {
+        let (sandbox, ledger, lines) = (Sandbox::new(), Ledger::default(), receipts(5));
+        let server = Mock::of(&ledger);
+        ledger.set(&lines[..3]);
+        run(&sandbox, &server.url, PULL).exits(0);
+        ledger.state().erase(erased, "a secret");
+        let pull = || {
+            if forgets_bookmark {
+                std::fs::remove_file(sandbox.path("copy.jsonl.tlog/bookmark")).unwrap();
+            }
+            run(&sandbox, &server.url, PULL).exits(0)
+        };
+        pull().says("Pulled 0 new").says("has erased 1 receipt");
+        ledger.import(&lines[3..]);
+        assert_eq!(pull().says("Pulled 2 new").stderr, "");
+        assert_eq!(sandbox.read("copy.jsonl"), text(&lines));
+        audit_copy(&sandbox).exits(0).says("\"a secret\"; it was still among the receipts");
+
+        std::fs::remove_file(sandbox.path("copy.jsonl")).unwrap();
+        pull().says("Pulled 4 new");
+        assert_eq!(sandbox.read("copy.jsonl"), text(&ledger.lines()));
+        audit_copy(&sandbox).exits(0).says("4 as logged");
+    }
+}
+
+#[test]
+fn a_receipt_that_went_without_an_erasure_is_not_passed_over() {
+    let (sandbox, ledger, lines) = (Sandbox::new(), Ledger::default(), receipts(4));
+    let server = Mock::of(&ledger);
+    ledger.set(&lines[..3]);
+    run(&sandbox, &server.url, PULL).exits(0);
+    ledger.state().rows.pop();
+    ledger.import(&lines[3..]);
+    run(&sandbox, &server.url, PULL).exits(64).says("will not add to copy.jsonl:");
+    assert_eq!(sandbox.read("copy.jsonl"), text(&lines[..3]));
 }

@@ -42,6 +42,7 @@ fn the_servers_refusal_names_the_receipts_place() {
     let refused = [json!({"line": 1, "status": 409, "error": {"message": "over the quota"}})];
     let server = Mock::start(move |request| match request.head.contains("/missing") {
         true => response(200, "", json!({"missing": [2]})),
+        false if request.head.contains("/proofs") => response(404, "", ""),
         false => response(200, "", json!({"stored": 0, "present": 0, "refused": refused})),
     });
     let sandbox = Sandbox::new();
@@ -53,7 +54,7 @@ fn the_servers_refusal_names_the_receipts_place() {
 fn it_outlasts_a_busy_server_a_lost_connection_and_a_strict_proxy() {
     let (sandbox, ledger, lines) = (Sandbox::new(), Ledger::default(), receipts(20));
     let mut troubles =
-        vec![response(429, "retry-after: 0\r\n", ""), String::new(), response(502, "", "")];
+        vec![response(429, "retry-after: 0\r\n", ""), Vec::new(), response(502, "", "")];
     let (behind, most) = (ledger.clone(), 6 * lines[0].len());
     let server = Mock::start(move |request| match troubles.pop() {
         Some(trouble) => trouble,

@@ -72,7 +72,9 @@ impl<'a> Source<'a> {
     fn start(&mut self, found: Found) -> Option<(Origin, Content)> {
         let (path, error) = match found {
             Found::Other(path) => {
-                self.passed_over.add(path);
+                if !is_of_a_log(&path) {
+                    self.passed_over.add(path);
+                }
                 return None;
             }
             Found::File(path) if !self.batch && !holds_lines(&path) => {
@@ -108,7 +110,7 @@ pub(super) fn holds_receipts(path: &Path) -> bool {
 /// The path itself, or a folder's files in the order of their names.
 fn walk(path: &Path) -> Box<dyn Iterator<Item = Found> + Send> {
     // A shell's `*` names proofs along with their receipts.
-    if belongs_to_receipts(path) {
+    if holds_proofs(path) && path.is_file() {
         return Box::new(std::iter::empty());
     }
     if !is_folder(path) {
@@ -116,17 +118,16 @@ fn walk(path: &Path) -> Box<dyn Iterator<Item = Found> + Send> {
     }
     let folder = path.to_owned();
     let entries = WalkDir::new(path).follow_links(true).sort_by(by_name).into_iter();
-    let entries = entries.filter_entry(|entry| !belongs_to_receipts(entry.path()));
     Box::new(entries.filter_map(move |entry| found_in(&folder, entry)))
 }
 
-/// Whether it is what `awr push` or `awr pull` keeps beside receipts. A folder of that name that is
-/// anything else must not hide its receipts.
-fn belongs_to_receipts(path: &Path) -> bool {
-    if proofs::is_named(path, proofs::LOG) {
-        return path.join("openings").is_file() && path.with_extension("").is_file();
-    }
-    (proofs::is_named(path, proofs::ONE) || proofs::is_named(path, proofs::MANY)) && path.is_file()
+fn holds_proofs(path: &Path) -> bool {
+    proofs::is_named(path, proofs::ONE) || proofs::is_named(path, proofs::MANY)
+}
+
+/// Whether it is what `awr push` or `awr pull` keeps beside receipts, which is not worth a mention.
+fn is_of_a_log(path: &Path) -> bool {
+    holds_proofs(path) || path.ancestors().any(|folder| proofs::is_named(folder, proofs::LOG))
 }
 
 fn by_name(one: &DirEntry, other: &DirEntry) -> Ordering {

@@ -7,7 +7,7 @@ mod text;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use awr_log::audit::{Audit, Options, Report, Resource, Source, Verdict};
+use awr_log::audit::{Audit, Options, Report, Resource, Verdict};
 use awr_model::jcs::Printable;
 use awr_model::{Standing, Verifier};
 use serde::Serialize;
@@ -80,6 +80,9 @@ struct Outcome {
     report: Report,
     /// The files that hold the checkpoints of a fork.
     evidence: Vec<String>,
+    /// Whether there was no earlier checkpoint to compare with.
+    #[serde(skip)]
+    is_first: bool,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
@@ -94,6 +97,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let verifier =
         args.trust.as_deref().map(policy_file::load).transpose()?.map(|it| it.verifier());
     let client = args.client()?;
+    let is_first = !args.state.exists() && args.extends.is_empty();
     let auditor = Auditor { args, policy, verifier };
     let report =
         auditor.audit(client.as_ref()).unwrap_or_else(|it| Report::unavailable(it.in_one_line()));
@@ -110,7 +114,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if let (Exit::Success, Some(checkpoint)) = (exit, report.state()) {
         state::save(&args.state, checkpoint)?;
     }
-    let outcome = Outcome { verdict, exit_code: exit.code(), report, evidence };
+    let outcome = Outcome { verdict, exit_code: exit.code(), report, evidence, is_first };
     let printed = if args.json {
         terminal::print_exactly(terminal::json(&outcome, Layout::Indented).as_bytes())
     } else {
@@ -172,7 +176,7 @@ impl Auditor<'_> {
         }
         let audit = Audit::start(&log, options);
         let pages = Pages::with_openings(client, audit.first_index());
-        Ok(self.check_receipts(audit, Feed::Remote(pages)))
+        Ok(Feed::Remote(pages).into_audit(audit, self.verifier.as_ref(), self.args.jobs))
     }
 
     fn offline(&self, copy: &Path, options: &Options<'_>) -> Result<Report, Failure> {
@@ -184,13 +188,6 @@ impl Auditor<'_> {
         }
         let audit = Audit::start(&log, options);
         feed.start_at(audit.first_index());
-        Ok(self.check_receipts(audit, Feed::Local(Box::new(feed))))
-    }
-
-    fn check_receipts<S>(&self, audit: Audit<'_, S>, feed: Feed<'_>) -> Report
-    where
-        S: Source<Error = Failure> + Sync,
-    {
-        feed.into_audit(audit, self.verifier.as_ref(), self.args.jobs)
+        Ok(Feed::Local(Box::new(feed)).into_audit(audit, self.verifier.as_ref(), self.args.jobs))
     }
 }

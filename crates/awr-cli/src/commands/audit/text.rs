@@ -16,7 +16,7 @@ pub(super) fn write(args: &Args, outcome: &Outcome) -> String {
     let (report, mut text) = (&outcome.report, String::new());
     if let (Some(origin), Some(size)) = (&report.origin, report.size) {
         text += &format!("{}, {}\n", Printable::new(origin), entries(size));
-        text += &row("history", history(args, report));
+        text += &row("history", history(report.history, outcome.is_first));
         text += &row("witnesses", witnesses(report.witnessed.as_ref(), size));
     }
     // Until the whole log has led to its signed root, a count proves nothing.
@@ -47,13 +47,13 @@ fn entries(count: u64) -> String {
     if count == 1 { "1 entry".into() } else { format!("{} entries", HumanCount(count)) }
 }
 
-fn history(args: &Args, report: &Report) -> String {
-    match report.history {
+fn history(history: History, is_first: bool) -> String {
+    match history {
         History::Extends { size } => {
             format!("it extends the log seen before, of {}", entries(size))
         }
         History::Broken => format!("{BAD}it does not extend the log seen before{BAD:#}"),
-        History::NotChecked if args.state.exists() || !args.extends.is_empty() => {
+        History::NotChecked if !is_first => {
             format!("{OPEN}not checked{OPEN:#}")
         }
         History::NotChecked => format!("{OPEN}not checked:{OPEN:#} this is the first audit"),
