@@ -32,7 +32,7 @@ impl Archive {
     pub fn verify_next(&mut self, verifier: &Verifier) -> Vec<Verified> {
         let mut answers = Vec::new();
         self.visit_next(&verifier.inner, |place, verification| {
-            answers.push(verifier.answer(verification, None, Some(place)));
+            answers.push(verifier.answer(verification, None, None, Some(place)));
         });
         answers
     }

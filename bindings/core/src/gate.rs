@@ -10,12 +10,15 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 use crate::{json, keys};
 
-/// What the caller knows of the working tree, as hex digests.
+/// What the caller knows of the working tree, as hex digests, and of the log.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Options {
     tree: Option<String>,
     files: BTreeMap<String, String>,
+    /// The text of each receipt's proof, in their order.
+    #[serde(default)]
+    proofs: Vec<Option<String>>,
 }
 
 struct Given {
@@ -55,8 +58,9 @@ pub fn gate(policy: &[u8], receipts: &[Vec<u8>], options: &str) -> Result<String
 
     let (gate, verifier) = (Gate::new(&policy, &given), policy.verifier());
     let mut assessments = Vec::new();
+    let mut proofs = options.proofs.into_iter();
     for verification in verifier.verify_all(receipts.iter().map(|bytes| Ok(&bytes[..]))) {
-        assessments.push(gate.assess(&verification));
+        assessments.push(gate.assess_with_proof(&verification, proofs.next().flatten().as_deref()));
     }
     Ok(json::write(&gate.decide(assessments)))
 }

@@ -131,3 +131,19 @@ pub(crate) fn policy(bytes: &[u8]) -> Result<Policy> {
         None => Error::about("the policy", error),
     })
 }
+
+/// A log's key, which is one word, or a C2SP log policy.
+pub(crate) fn log_policy(bytes: &[u8]) -> Result<awr_log::Policy> {
+    let text = awr_model::decode(bytes).map_err(|error| Error::about("the log", error))?;
+    let policy = if text.trim().contains(char::is_whitespace) {
+        awr_log::Policy::parse(&text)
+    } else {
+        text.parse().map(awr_log::Policy::of_log)
+    };
+    match policy {
+        Ok(policy) if policy.logs().is_empty() => {
+            Err(Error::about("the log", "the policy has no `log` line"))
+        }
+        policy => policy.map_err(|error| Error::about("the log", error)),
+    }
+}

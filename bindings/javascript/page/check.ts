@@ -1,6 +1,7 @@
 // From the form's inputs to a report.
 
 import type { Reporter } from "../src/generated/native.js";
+import type { LogCheck } from "../src/results.js";
 import { Source } from "../src/source.js";
 import { Verifier, receiptBytes } from "../src/verifier.js";
 import type { Field, Input } from "./field.js";
@@ -13,6 +14,8 @@ export interface Fields {
   receipts: Field;
   keys: Field;
   policy: Field;
+  proof: Field;
+  log: Field;
 }
 
 export interface Checked {
@@ -21,6 +24,8 @@ export interface Checked {
   report: string;
   /** The names and reports of the first receipts that failed. */
   failures: [string, string][];
+  /** Only if there is a proof or a log's key. */
+  log?: LogCheck;
 }
 
 /** `progress` gets the count so far, and may throw to stop the work. */
@@ -31,17 +36,46 @@ export async function check(fields: Fields, progress: (count: number) => void): 
   const reporter = new (native().Reporter)(verifier.inner);
   verifier.free();
   try {
+    const proofs = await contents(fields.proof);
+    let receipt: Uint8Array | undefined;
     for await (const input of fields.receipts.read()) {
+      // A proof is often dropped together with its receipt.
+      if (input.name.endsWith(".tlog-proof")) {
+        proofs.push(input.bytes);
+        continue;
+      }
       const hasLines = /\.(jsonl|ndjson)$/i.test(input.name);
       if (hasLines || !reporter.addUnlessArchive(input.name, receiptBytes(input.bytes))) {
         await addArchive(reporter, input, progress);
+      } else {
+        receipt = input.bytes;
       }
       progress(reporter.count());
     }
     const failures = JSON.parse(reporter.failures()) as Checked["failures"];
-    return { count: reporter.count(), report: reporter.write("fragment"), failures };
+    const count = reporter.count();
+    const log = checkLog(count === 1 ? receipt : undefined, proofs, await contents(fields.log));
+    return { count, report: reporter.write("fragment"), failures, log };
   } finally {
     reporter.free();
+  }
+}
+
+function checkLog(
+  receipt: Uint8Array | undefined,
+  proofs: Uint8Array[],
+  logs: Uint8Array[],
+): LogCheck | undefined {
+  if (proofs.length === 0 && logs.length === 0) return undefined;
+  if (receipt === undefined || proofs.length > 1 || logs.length > 1) {
+    return { state: "not_checked", reason: "give one receipt, with one proof and one key" };
+  }
+  if (logs.length === 0) return { state: "not_checked", reason: "that needs the log’s key" };
+  const verifier = new Verifier({ log: logs[0] });
+  try {
+    return verifier.verify(receipt, { proof: proofs[0] }).log;
+  } finally {
+    verifier.free();
   }
 }
 

@@ -1,5 +1,6 @@
 // The page: it verifies whenever an input changes.
 
+import type { LogCheck } from "../src/results.js";
 import { type Checked, check } from "./check.js";
 import { Field } from "./field.js";
 import { load } from "./load.js";
@@ -13,6 +14,8 @@ const fields = {
   receipts: new Field(element("receipts"), changed),
   keys: new Field(element("keys"), changed),
   policy: new Field(element("policy"), changed),
+  proof: new Field(element("proof"), changed),
+  log: new Field(element("log"), changed),
 };
 const loading = load(element("module").textContent ?? "").catch((cause: unknown) => {
   throw new Error("This browser cannot run the verifier, which needs WebAssembly.", { cause });
@@ -56,10 +59,11 @@ async function verify(): Promise<void> {
   }
 }
 
-function show({ count, report, failures }: Checked): void {
+function show({ count, report, failures, log }: Checked): void {
   result.innerHTML = report;
   const verdict = result.querySelector(".verdict strong")?.textContent ?? "Done";
   status.textContent = count === 1 ? verdict : `${count.toLocaleString("en")} receipts: ${verdict}`;
+  if (log !== undefined) showLog(log);
   if (count === 1 || failures.length === 0) return;
   add(result, "h2").textContent = "The first failures in full";
   for (const [name, failure] of failures) {
@@ -68,6 +72,26 @@ function show({ count, report, failures }: Checked): void {
     add(details, "summary").textContent = name;
     add(details, "div").innerHTML = failure;
   }
+}
+
+/** It stands above the report, as an answer of its own. */
+function showLog(log: LogCheck): void {
+  let headline = log.state === "invalid" ? "The log proof does not hold" : "Not shown to be in a log";
+  let detail: string;
+  if (log.state === "verified") {
+    const witnesses = log.cosignatures.map(({ witness }) => witness).join(", ");
+    headline = "In the log";
+    detail = `entry ${log.index} of ${log.origin}${witnesses && `, cosigned by ${witnesses}`}`;
+  } else {
+    detail = log.reason;
+  }
+  const box = add(result, "p");
+  box.className = `logged ${log.state}`;
+  add(box, "strong").textContent = headline;
+  box.append(`: ${detail}.`);
+  result.prepend(box);
+  status.append(` · ${headline}`);
+  (element("ledger") as HTMLDetailsElement).open = true;
 }
 
 function showProblem(error: unknown): void {
@@ -83,9 +107,9 @@ function add(parent: HTMLElement, tag: string): HTMLElement {
   return parent.appendChild(document.createElement(tag));
 }
 
-/** A file is a key or a policy only if it is dropped on that box. */
+/** A file is a key, a policy or a proof only if it is dropped on that box. */
 function fieldUnder(event: DragEvent): Field {
-  const all = [fields.keys, fields.policy];
+  const all = [fields.keys, fields.policy, fields.proof, fields.log];
   return all.find(({ box }) => box.contains(event.target as Node)) ?? fields.receipts;
 }
 

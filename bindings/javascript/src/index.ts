@@ -4,7 +4,8 @@ export * from "./produce.js";
 export type * from "./receipt.js";
 export type * from "./results.js";
 export type { ArchiveInput } from "./source.js";
-export { type ReportOptions, Verifier, type VerifierOptions, reportStylesheet } from "./verifier.js";
+export type { ReportOptions, VerifierOptions, VerifyOptions } from "./verifier.js";
+export { Verifier, reportStylesheet } from "./verifier.js";
 
 // The API of the reference implementation.
 export {

@@ -87,12 +87,30 @@ export interface TraceCheck {
   readonly span_count?: number;
 }
 
+/** Whether a proof shows that the pinned log holds the receipt. `verdict` ignores this. */
+export type LogCheck =
+  | {
+      readonly state: "verified";
+      readonly origin: string;
+      /** The receipt's entry, among the `size` that the checkpoint covers. */
+      readonly index: number;
+      readonly size: number;
+      /** When the ledger says that it took the receipt, in Unix milliseconds. */
+      readonly imported_at: number;
+      /** Those of the policy's witnesses, with their times in Unix seconds. */
+      readonly cosignatures: readonly { readonly witness: string; readonly time: number }[];
+    }
+  | {
+      readonly state: "not_checked" | "no_proof" | "other_log" | "not_witnessed" | "invalid";
+      readonly reason: string;
+    };
+
 /** What `awr-verify --json` prints, without `file`. */
 export interface VerifyResult {
   readonly verdict: Verdict;
   /** `ok` only says that the receipt is well formed. It may still be altered or forged. */
   readonly validation: ValidReceipt | ({ readonly ok: false } & IssueList);
-  /** 0 if nothing failed, 1 invalid, 2 altered or badly signed, 3 unproven under `strict`. */
+  /** 0 if nothing failed, 1 invalid, 2 a hash, signature, trace or proof fails, 3 unproven. */
   readonly exit_code: 0 | 1 | 2 | 3;
   readonly integrity?: AgentWorkReceiptIntegrityReport;
   /** The ids for which no key was given. */
@@ -103,6 +121,8 @@ export interface VerifyResult {
   readonly error?: string;
   readonly review?: { readonly ok: boolean } & IssueList;
   readonly trace_commitments?: readonly TraceCheck[];
+  /** There only if the verifier has a `log`. */
+  readonly log?: LogCheck;
   /** Where it starts in JSON Lines, from 1. */
   readonly line?: number;
   /** Where it is in an array, from 0. */

@@ -17,6 +17,15 @@ export interface VerifierOptions {
   readonly trust?: Text;
   /** Gives `exit_code` 3 to a receipt that is not proven, as `--strict` does. */
   readonly strict?: boolean;
+  /** The key of a ledger's log, or a C2SP log policy. A receipt then needs a `proof`. */
+  readonly log?: Text;
+}
+
+export interface VerifyOptions {
+  /** The spans to check the receipt's trace commitments against. */
+  readonly spans?: Json;
+  /** The text of the receipt's `.tlog-proof`. The answer is in the result's `log`. */
+  readonly proof?: Text;
 }
 
 export interface ReportOptions {
@@ -31,29 +40,30 @@ export class Verifier {
 
   /** @throws {TypeError} A key or the policy cannot be used. */
   constructor(options: VerifierOptions = {}) {
-    checkOptions(options, ["keys", "trust", "strict"]);
-    const { keys = [], trust, strict } = options;
+    checkOptions(options, ["keys", "trust", "strict", "log"]);
+    const { keys = [], trust, strict, log } = options;
     const texts = (Array.isArray(keys) ? keys : [keys]).map(bytesOf);
-    const policy = trust === undefined ? undefined : bytesOf(trust);
+    const [policy, pinned] = [optionalBytes(trust), optionalBytes(log)];
     const set = new (native().Keys)();
     for (const text of texts) set.add(text);
-    this.inner = new (native().Verifier)(set, policy, Boolean(strict));
+    this.inner = new (native().Verifier)(set, policy, Boolean(strict), pinned);
   }
 
   /**
    * What `awr-verify --json` says of the receipt. Whatever is wrong with its text is part of the
    * result, so look at `verdict`. Prefer the text to a parsed value, which has lost any repeated
-   * member. With `spans`, its trace commitments are checked too.
+   * member.
    *
-   * @throws {TypeError} A value is not JSON, or the spans cannot be read.
+   * @throws {TypeError} A value is not JSON, the spans cannot be read, or there is a proof and
+   * no `log`.
    */
-  verify(receipt: Json, options?: { readonly spans?: Json }): VerifyResult {
+  verify(receipt: Json, options?: VerifyOptions): VerifyResult {
     const bytes = receiptBytes(receipt);
-    if (options !== undefined) checkOptions(options, ["spans"]);
+    if (options !== undefined) checkOptions(options, ["spans", "proof"]);
     const json =
-      options?.spans === undefined
+      options === undefined
         ? this.handle().verify(bytes)
-        : this.handle().verifyWithSpans(bytes, bytesOf(options.spans));
+        : this.handle().verifyWith(bytes, optionalBytes(options.spans), optionalBytes(options.proof));
     return JSON.parse(json) as VerifyResult;
   }
 
@@ -99,6 +109,10 @@ export class Verifier {
     if (this.isFreed) throw new TypeError("This Verifier was freed.");
     return this.inner;
   }
+}
+
+function optionalBytes(value: Json | undefined): Uint8Array | undefined {
+  return value === undefined ? undefined : bytesOf(value);
 }
 
 /** The styles for a report in the format `fragment`. */

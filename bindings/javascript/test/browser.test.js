@@ -13,7 +13,7 @@ import { gzipSync } from "node:zlib";
 import { SigningKey, buildReceipt, signReceipt } from "agent-work-receipt";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
-import { draft, fixtureText, policyFor, scratch, setting, written } from "./support.js";
+import { draft, fixturePath, fixtureText, policyFor, scratch, setting, written } from "./support.js";
 
 const key = SigningKey.generate();
 const good = await signReceipt(buildReceipt(draft()), key);
@@ -71,6 +71,22 @@ test("good, forged and altered receipts are told apart, offline", () =>
     await page.click("#keys .clear");
     await page.setInputFiles("#policy input", written("policy.toml", policyFor(key.publicKey)));
     assert.match(await verdict(page), /^good: .*trusted/i);
+  }, { offline: true }));
+
+test("a log proof is an answer of its own, and needs the log's key", () =>
+  withPage(async (page) => {
+    const logged = (state) => page.innerText(`#result .logged.${state}`);
+    const files = ["signed.json", "log/signed.tlog-proof"].map(fixturePath);
+    await page.setInputFiles("#receipts input", files);
+    assert.match(await logged("not_checked"), /^Not shown.*needs the log’s key/);
+    await page.fill("#log-text", fixtureText("log/test.policy"));
+    assert.match(await logged("verified"), /^In the log: entry 2 of .*, cosigned by/);
+    assert.match(await verdict(page), /^open: .*not checked/i);
+    await page.fill("#receipts-text", good);
+    assert.match(await logged("no_proof"), /^Not shown/);
+    await page.fill("#proof-text", fixtureText("log/signed.tlog-proof"));
+    assert.match(await logged("invalid"), /does not hold.*not for this receipt/);
+    assert.match(await page.innerText("#status"), /does not hold/);
   }, { offline: true }));
 
 test("the browser refuses a request from the page", () =>

@@ -138,3 +138,17 @@ test("a trace becomes a receipt that commits to its spans", () => {
   assert.equal(new Verifier().verify(receipt, { spans }).trace_commitments[0].state, "verified");
   assert.equal(new Verifier().verify(receipt, { spans: spans.slice(1) }).exit_code, 2);
 });
+
+test("a log proof gets the command's result, and nothing else passes for one", () => {
+  const [receipt, proof] = [fixtureText("signed.json"), fixtureText("log/signed.tlog-proof")];
+  for (const [name, option] of [["log/test.vkey", "--log-key"], ["log/test.policy", "--log-policy"]]) {
+    const verifier = new Verifier({ log: fixtureText(name) });
+    const named = [option, fixturePath(name), "--proof", fixturePath("log/signed.tlog-proof")];
+    const expected = support.commandResult(fixturePath("signed.json"), ...named);
+    assert.equal(expected.log.state, "verified");
+    assert.deepEqual(verifier.verify(receipt, { proof }), expected);
+    const others = [verifier.verify(receipt), verifier.verify(fixture("minimal.json"), { proof })];
+    assert.deepEqual(others.map((it) => [it.log.state, it.exit_code]), [["no_proof", 3], ["invalid", 2]]);
+  }
+  assert.throws(() => new Verifier().verify(receipt, { proof }), /without the log's key/);
+});

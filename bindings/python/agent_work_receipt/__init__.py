@@ -9,7 +9,7 @@ from ._gate import Decision, gate
 from ._inputs import Json, Text
 from ._keys import PublicKey, SigningKey
 from ._produce import Draft, attach_hash, build, canonical_json, content_hash, sign
-from ._result import ContentState, Result, SignatureState, TrustState, Verdict
+from ._result import ContentState, LogState, Result, SignatureState, TrustState, Verdict
 from ._traces import (
     check_span_proof,
     commit_to_trace,
@@ -28,6 +28,7 @@ __all__ = [
     "InvalidReceiptError",
     "Issue",
     "Json",
+    "LogState",
     "PublicKey",
     "Receipt",
     "Result",

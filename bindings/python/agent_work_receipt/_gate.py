@@ -42,13 +42,16 @@ def gate(
     policy: Text,
     tree: str | None = None,
     files: Mapping[str, str] | None = None,
+    proofs: Iterable[Text | None] = (),
 ) -> Decision:
     """Holds receipts to a policy, as `awr gate` does without `--base`.
 
     It reads no working tree. Unless the policy says `tree = "any"`, give that tree's digest in
-    hex. If the policy checks files, `files` has the hex SHA-256 of each path.
+    hex. If the policy checks files, `files` has the hex SHA-256 of each path. If it has
+    `[require.log]`, `proofs` has each receipt's `.tlog-proof`, in the order of the receipts.
     """
     if isinstance(receipts, str | bytes | Mapping | os.PathLike):
         raise TypeError("give the receipts as a list, even if there is only one")
-    options = dump({"tree": tree, "files": files or {}})
+    texts = [None if it is None else to_bytes(it).decode(errors="replace") for it in proofs]
+    options = dump({"tree": tree, "files": files or {}, "proofs": texts})
     return Decision(_native.gate(to_bytes(policy), [to_bytes(it) for it in receipts], options))

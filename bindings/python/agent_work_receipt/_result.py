@@ -22,6 +22,9 @@ SignatureState: TypeAlias = Literal[
     "unsupported", "malformed", "not_checked", "error", "verified", "invalid"
 ]
 TrustState: TypeAlias = Literal["not_evaluated", "trusted", "untrusted", "unknown", "error"]
+LogState: TypeAlias = Literal[
+    "verified", "not_checked", "no_proof", "other_log", "not_witnessed", "invalid"
+]
 
 
 class Result:
@@ -73,6 +76,12 @@ class Result:
         return tuple(signature["trust_state"] for signature in self._signatures)
 
     @property
+    def log(self) -> LogState:
+        """Whether a proof shows that the pinned log holds the receipt. `verdict` ignores this."""
+        state: LogState = self._members.get("log", {}).get("state", "not_checked")
+        return state
+
+    @property
     def issues(self) -> tuple[Issue, ...]:
         """Why the receipt is invalid, if it is JSON."""
         return tuple(Issue(**issue) for issue in self._members["validation"].get("issues", ()))
@@ -84,7 +93,7 @@ class Result:
 
     @property
     def exit_code(self) -> int:
-        """0 if nothing failed; 1 invalid; 2 altered, badly signed or other spans; 3 unproven."""
+        """0 if nothing failed; 1 invalid; 2 a hash, signature, trace or proof fails; 3 unproven."""
         return int(self._members["exit_code"])
 
     @property

@@ -28,29 +28,34 @@ class Verifier:
         keys: Key | Sequence[Key] | None = None,
         trust: Text | None = None,
         strict: bool = False,
+        log: Text | None = None,
     ) -> None:
         """
         `keys` is a JWKS, whose keys are matched by `kid`; or one public key for every signature,
         as hex, base64url, a JWK, PEM or an OpenSSH line; or a list of these. `trust` is a policy
         file, whose signers are keys too and say which are trusted. `strict` gives exit code 3 to
-        a receipt that is not proven.
+        a receipt that is not proven. `log` is the key of a ledger's log, or a C2SP log policy;
+        a receipt then needs a proof that it is in that log.
 
         Raises `Error` if a key or the policy cannot be used.
         """
         given = keys if isinstance(keys, list | tuple) else [] if keys is None else [keys]
         texts = [to_bytes(key.jwks if isinstance(key, PublicKey) else key) for key in given]
-        policy = None if trust is None else to_bytes(trust)
-        self._inner = _native.Verifier(texts, policy, strict)
+        self._inner = _native.Verifier(texts, _optional(trust), strict, _optional(log))
 
-    def verify(self, receipt: Json, *, spans: Json | None = None) -> Result:
+    def verify(
+        self, receipt: Json, *, spans: Json | None = None, proof: Text | None = None
+    ) -> Result:
         """Verifies one receipt. Whatever is wrong with its JSON is part of the result.
 
         Prefer its bytes to a `dict`, which has lost any repeated member. With `spans`, its trace
-        commitments are checked too, and a mismatch shows in `exit_code`.
+        commitments are checked too, and a mismatch shows in `exit_code`. So does a `proof`, the
+        receipt's `.tlog-proof`, that does not hold.
         """
-        if spans is None:
+        if spans is None and proof is None:
             return Result(*self._inner.verify(to_bytes(receipt)))
-        return Result(*self._inner.verify_with_spans(to_bytes(receipt), to_bytes(spans)))
+        answer = self._inner.verify_with(to_bytes(receipt), _optional(spans), _optional(proof))
+        return Result(*answer)
 
     def verify_archive(self, archive: Text | BinaryFile) -> Iterator[Result]:
         """The result for each receipt of JSON Lines or a JSON array, plain, gzip or zstd.
@@ -77,6 +82,10 @@ class Verifier:
             while reporter.add_next(_name(archive, "archive"), reader):
                 pass
         return reporter.write(format)
+
+
+def _optional(value: object) -> bytes | None:
+    return None if value is None else to_bytes(value)
 
 
 def _name(source: object, default: str) -> str:

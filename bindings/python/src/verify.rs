@@ -26,16 +26,23 @@ impl Verifier {
         keys: Vec<Vec<u8>>,
         trust: Option<&[u8]>,
         strict: bool,
+        log: Option<&[u8]>,
     ) -> PyResult<Self> {
-        detached(py, || awr_bindings::Verifier::new(&keys, trust, strict).map(Self))
+        detached(py, || awr_bindings::Verifier::new(&keys, trust, strict)?.with_log(log).map(Self))
     }
 
     fn verify(&self, py: Python<'_>, receipt: &[u8]) -> Answer {
         answer(py.detach(|| self.0.verify(receipt)))
     }
 
-    fn verify_with_spans(&self, py: Python<'_>, receipt: &[u8], spans: &[u8]) -> PyResult<Answer> {
-        detached(py, || self.0.verify_with_spans(receipt, spans).map(answer))
+    fn verify_with(
+        &self,
+        py: Python<'_>,
+        receipt: &[u8],
+        spans: Option<&[u8]>,
+        proof: Option<&[u8]>,
+    ) -> PyResult<Answer> {
+        detached(py, || self.0.verify_with(receipt, spans, proof).map(answer))
     }
 }
 

@@ -48,6 +48,8 @@ enum Part {
     Loads,
     /// awr push and awr pull
     Transfers,
+    /// awr audit beside awr-verify. It needs 20 GB of disk
+    Audit,
 }
 
 #[derive(clap::Args)]
@@ -118,6 +120,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Transfers) {
         server::transfers(&args.server, seed)?;
+    }
+    if wanted(Part::Audit) {
+        server::audit(&args.server, seed, args.rounds)?;
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The generated parts of `fixtures/`: the test key, and every hash, commitment and signature.
 
+mod log;
+
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -29,12 +31,14 @@ pub(crate) fn files() -> Result<Vec<(String, String)>> {
     let public = key.public_key();
     let mut jwks: serde_json::Value = serde_json::from_str(&public.to_jwks(&public.thumbprint()))?;
     jwks["comment"] = WARNING.into();
+    let signed = signed(&key).context("fixtures/signed.json")?;
     let mut files = vec![
         ("keys/test.jwks.json", format!("{jwks:#}\n")),
         ("keys/test.pub.pem", public.to_pem()),
         ("keys/test.key.pem", format!("{WARNING}\n{}", *key.to_pem())),
-        ("signed.json", signed(&key).context("fixtures/signed.json")?),
+        ("signed.json", signed.clone()),
     ];
+    files.extend(log::files(&signed)?);
     for (name, encoding) in HASHED {
         files.push((name, hashed(&read(name)?, encoding).context(name)?));
     }

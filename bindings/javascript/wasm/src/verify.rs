@@ -28,17 +28,28 @@ pub struct Verifier(awr_bindings::Verifier);
 #[wasm_bindgen]
 impl Verifier {
     #[wasm_bindgen(constructor)]
-    pub fn new(keys: Keys, trust: Option<Vec<u8>>, strict: bool) -> Result<Self> {
-        Ok(Self(awr_bindings::Verifier::new(&keys.0, trust.as_deref(), strict)?))
+    pub fn new(
+        keys: Keys,
+        trust: Option<Vec<u8>>,
+        strict: bool,
+        log: Option<Vec<u8>>,
+    ) -> Result<Self> {
+        let verifier = awr_bindings::Verifier::new(&keys.0, trust.as_deref(), strict)?;
+        Ok(Self(verifier.with_log(log.as_deref())?))
     }
 
     pub fn verify(&self, receipt: &[u8]) -> String {
         self.0.verify(receipt).json
     }
 
-    #[wasm_bindgen(js_name = verifyWithSpans)]
-    pub fn verify_with_spans(&self, receipt: &[u8], spans: &[u8]) -> Result<String> {
-        Ok(self.0.verify_with_spans(receipt, spans)?.json)
+    #[wasm_bindgen(js_name = verifyWith)]
+    pub fn verify_with(
+        &self,
+        receipt: &[u8],
+        spans: Option<Vec<u8>>,
+        proof: Option<Vec<u8>>,
+    ) -> Result<String> {
+        Ok(self.0.verify_with(receipt, spans.as_deref(), proof.as_deref())?.json)
     }
 }
 

@@ -11,6 +11,7 @@ mod pull;
 mod push;
 #[path = "../support/mod.rs"]
 mod support;
+mod tls;
 
 use std::process::Command;
 

@@ -1,7 +1,7 @@
 //! A server on loopback that answers as a test tells it, and remembers what it was sent.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use awr_log::audit::Resource;
@@ -33,7 +33,7 @@ impl Mock {
         std::thread::spawn(move || {
             for stream in listener.incoming() {
                 let mut stream = stream.unwrap();
-                let request = read(&stream);
+                let request = read(&stream).unwrap();
                 seen.lock().unwrap().push(request.clone());
                 let _ = stream.write_all(&answer(&request));
             }
@@ -53,12 +53,12 @@ impl Mock {
     }
 }
 
-fn read(stream: &TcpStream) -> Request {
+pub(crate) fn read(stream: impl Read) -> io::Result<Request> {
     let (mut reader, mut head, mut body) = (BufReader::new(stream), String::new(), String::new());
-    while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head).unwrap() > 0 {}
+    while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head)? > 0 {}
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
-    reader.take(length.map_or(0, |it| it.parse().unwrap())).read_to_string(&mut body).unwrap();
-    Request { head, body }
+    reader.take(length.map_or(0, |it| it.parse().unwrap())).read_to_string(&mut body)?;
+    Ok(Request { head, body })
 }
 
 /// `headers` are whole lines.

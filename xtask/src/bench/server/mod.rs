@@ -1,6 +1,7 @@
 //! Times `awr-server` beside a plain Node server, and as its ledger grows.
 
 mod abuse;
+mod auditing;
 mod load;
 mod process;
 mod routes;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+pub(super) use auditing::audit;
 use load::{CONNECTIONS, Until};
 use process::{Database, Server};
 use transfer::Month;
@@ -45,6 +47,9 @@ pub(super) struct Options {
     /// The receipts that are pushed and pulled, and that a load searches
     #[arg(long, default_value_t = 100_000)]
     receipts: u64,
+    /// The receipts that are audited
+    #[arg(long, default_value_t = 1_000_000)]
+    audited: u64,
     /// Also measure on this PostgreSQL server, in a database that psql makes and drops
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,

@@ -46,7 +46,7 @@ impl Database {
         }
     }
 
-    fn location(&self) -> String {
+    pub(super) fn location(&self) -> String {
         match self {
             Self::Sqlite(folder) => folder.path().join("bench.db").display().to_string(),
             Self::Postgres { server, name } => {
@@ -148,7 +148,7 @@ impl Server {
     }
 
     pub(super) fn peak_memory(&self) -> String {
-        self.peak_megabytes().map_or("unknown".into(), |peak| format!("{peak} MB"))
+        peak_megabytes(&self.child).map_or("unknown".into(), |peak| format!("{peak} MB"))
     }
 
     fn start(command: &mut Command, key: &str) -> Result<Self> {
@@ -168,13 +168,13 @@ impl Server {
         }
         bail!("the server did not start")
     }
+}
 
-    /// The most resident memory so far, where the system is Linux.
-    fn peak_megabytes(&self) -> Option<u64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-        Some(peak.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024 / 1_000_000)
-    }
+/// The most resident memory of a running process so far, where the system is Linux.
+pub(super) fn peak_megabytes(process: &Child) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024 / 1_000_000)
 }
 
 impl Drop for Server {

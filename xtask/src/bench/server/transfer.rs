@@ -33,7 +33,7 @@ impl Month {
         Ok(month)
     }
 
-    fn file(&self) -> PathBuf {
+    pub(super) fn file(&self) -> PathBuf {
         self.folder.path().join("receipts.jsonl")
     }
 
@@ -69,7 +69,7 @@ impl Month {
     }
 }
 
-fn awr(server: &Server, args: &[&str], file: &Path) -> Result<f64> {
+pub(super) fn awr(server: &Server, args: &[&str], file: &Path) -> Result<f64> {
     let mut command = Command::new(release(crate::root(), "awr"));
     command.env("AWR_TOKEN", &server.key).env("AWR_SERVER", format!("http://{}", server.address));
     command.args(args).arg(file);

@@ -15,7 +15,7 @@ use crate::remote::Client;
 use crate::terminal::{BAD, counted};
 
 /// Enough for the server to check one while it commits another.
-const MAX_IN_FLIGHT: usize = 3;
+const MAX_IN_FLIGHT: usize = 6;
 /// Past these, refusals are only counted. A full quota refuses every receipt alike.
 const MAX_NAMED_REFUSALS: usize = 100;
 
