@@ -48,10 +48,10 @@ fn an_archive_collects_its_proofs_and_a_repeat_fetches_only_those_it_lacks() {
     let kept = sandbox.read("all.jsonl.tlog-proofs");
     server.take_requests();
     push();
-    assert_eq!(
-        (server.take_requests().len(), sandbox.read("all.jsonl.tlog-proofs")),
-        (1, kept.clone())
-    );
+    // One proof is asked for, to learn which log the server keeps.
+    let asked: Vec<_> =
+        server.take_requests().iter().map(|it| it.body.matches(',').count()).collect();
+    assert_eq!((asked, sandbox.read("all.jsonl.tlog-proofs")), (vec![3, 1], kept.clone()));
 
     sandbox.write("all.jsonl.tlog-proofs", &kept[..kept.len() - 50]);
     verify(&sandbox, &["all.jsonl"]).exits(3).says("3 verified, 1 without a proof");
@@ -89,13 +89,36 @@ fn the_proof_of_a_receipt_that_the_ledger_lost_is_never_overwritten() {
     ledger.set(&lines[1..]);
     run(&sandbox, &server.url, &["push", "all"])
         .exits(0)
-        .says("the server lacked 1 receipt with a proof");
+        .says("the server lacked 1 receipt that it had acknowledged");
     verify(&sandbox, &["all/r.json"]).exits(0).says("entry 1 of");
 
-    let kept = format!("all/r.json.{:.8}.tlog-proof", awr_model::Digest::of(&first));
+    let files = std::fs::read_dir(sandbox.path("all")).unwrap();
+    let mut names = files.map(|file| file.unwrap().path().display().to_string());
+    let kept = names.find(|name| sandbox.read(name) == first).unwrap();
     let key = signer().key().to_string();
     let audit = ["audit", "--log-key", &key, "--state", "s", "--extends", &kept];
     run(&sandbox, &server.url, &audit).exits(2).says("does not extend");
+}
+
+#[test]
+fn a_proof_from_another_log_gives_way_to_this_ones() {
+    let (sandbox, ledger, lines) = (Sandbox::new(), Ledger::default(), receipts(2));
+    let server = Mock::of(&ledger);
+    ledger.set(&lines);
+    for (name, line) in ["all/a.json", "all/b.json"].iter().zip(&lines) {
+        let tree = ledger.state().checkpoint().unverified().clone();
+        let other = awr_log::LogSigner::from_seed("other.example", &[2; 32]).unwrap();
+        let proof =
+            ledger.state().proof(crate::ledger::digest(line), other.sign(tree.size, tree.root));
+        sandbox.write(name, line).write(&format!("{name}.tlog-proof"), proof.unwrap().to_string());
+    }
+    verify(&sandbox, &["all"]).exits(3).says("2 in another log");
+    assert_eq!(
+        run(&sandbox, &server.url, &["push", "all"]).exits(0).says("Kept 2 proofs").stderr,
+        ""
+    );
+    verify(&sandbox, &["all"]).exits(0);
+    assert_eq!(std::fs::read_dir(sandbox.path("all")).unwrap().count(), 6);
 }
 
 #[test]

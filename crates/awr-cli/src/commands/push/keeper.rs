@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use awr_log::Proof;
 use awr_model::Digest;
@@ -34,12 +34,22 @@ pub(super) enum Slot {
     /// No proof is kept for it.
     Unwanted,
     Empty,
-    /// It has a proof with this many signatures.
-    Filled(usize),
+    Filled {
+        /// From [`log_of`].
+        log: Digest,
+        signatures: usize,
+    },
+}
+
+/// Stands for the origin of a proof's log.
+pub(super) fn log_of(proof: &Proof) -> Digest {
+    Digest::of(&proof.checkpoint.unverified().origin)
 }
 
 pub(super) struct Keeper {
     pub(super) wanted: Wanted,
+    /// The server's log, once one of its proofs has shown it.
+    pub(super) log: OnceLock<Digest>,
     places: Proofs,
     tally: Mutex<Tally>,
 }
@@ -49,7 +59,7 @@ struct Tally {
     kept: usize,
     /// The file that the last one went to.
     file: PathBuf,
-    /// Receipts that had a proof, and that the server lacked.
+    /// Receipts that had a proof from this log, and that the server lacked.
     sent_again: usize,
     not_cosigned: usize,
     /// Why proofs were not kept, and how many.
@@ -64,7 +74,7 @@ const FILE_ERROR: &str = "a file could not be used";
 impl Keeper {
     pub(super) fn new(wanted: Wanted, file: Option<&Path>) -> Self {
         let places = file.map_or_else(Proofs::beside_receipts, Proofs::collected_in);
-        Self { wanted, places, tally: Mutex::default() }
+        Self { wanted, log: OnceLock::new(), places, tally: Mutex::default() }
     }
 
     fn tally(&self) -> std::sync::MutexGuard<'_, Tally> {
@@ -81,9 +91,10 @@ impl Keeper {
         }
         match self.places.find(origin, digest) {
             Ok(text) => match text.and_then(|text| Proof::parse(&text).ok()) {
-                Some(proof) if proof.is_about(digest) => {
-                    Slot::Filled(proof.checkpoint.signature_count())
-                }
+                Some(proof) if proof.is_about(digest) => Slot::Filled {
+                    log: log_of(&proof),
+                    signatures: proof.checkpoint.signature_count(),
+                },
                 _ => Slot::Empty,
             },
             Err(why) => {
@@ -163,8 +174,8 @@ impl Keeper {
         }
         if tally.sent_again > 0 {
             output::note(format_args!(
-                "the server lacked {} with a proof. If that proof is this ledger's, it erased or \
-                 lost what you have now sent again. The earlier proof is kept too",
+                "the server lacked {} that it had acknowledged, so it erased or lost what you have \
+                 now sent again. The earlier proof is kept too",
                 counted(tally.sent_again, "receipt")
             ));
         }
@@ -191,21 +202,28 @@ fn write_one(path: &Path, digest: Digest, proof: &Proof) -> io::Result<()> {
     let mut file = names.make_in(output::folder(path), |name| fs::File::create_new(name))?;
     file.write_all(proof.to_string().as_bytes())?;
     if let Ok(old) = fs::read(path)
-        && is_worth_keeping(&old, digest, proof)
+        && let Some(name) = name_to_keep(&old, digest, proof)
     {
-        fs::rename(path, path.with_extension(format!("{:.8}{suffix}", Digest::of(&old))))?;
+        fs::rename(path, path.with_extension(format!("{name:.8}{suffix}")))?;
     }
     file.persist(path)?;
     Ok(())
 }
 
-/// The proof of another entry for the same receipt may be all that shows a ledger to have lost it.
-/// And what is no proof at all is somebody else's file.
-fn is_worth_keeping(old: &[u8], digest: Digest, new: &Proof) -> bool {
-    match awr_model::decode(old).map(|text| Proof::parse(&text)) {
-        Ok(Ok(old)) => old.is_about(digest) && (old.index, &old.extra) != (new.index, &new.extra),
-        _ => !old.is_empty(),
+/// The name under which `old` is set aside, if it is worth keeping. The proof of another entry for
+/// the same receipt may be all that shows a ledger to have lost it. And what is no proof at all is
+/// somebody else's file.
+fn name_to_keep(old: &[u8], digest: Digest, new: &Proof) -> Option<Digest> {
+    let Ok(Ok(proof)) = awr_model::decode(old).map(|text| Proof::parse(&text)) else {
+        return (!old.is_empty()).then(|| Digest::of(old));
+    };
+    let is_same_entry =
+        (log_of(&proof), proof.index, &proof.extra) == (log_of(new), new.index, &new.extra);
+    if is_same_entry || !proof.is_about(digest) {
+        return None;
     }
+    let origin = proof.checkpoint.unverified().origin.as_bytes();
+    Some(Digest::of([origin, &proof.index.to_be_bytes(), proof.extra.as_deref()?].concat()))
 }
 
 fn append(path: &Path, lines: &str) -> io::Result<()> {

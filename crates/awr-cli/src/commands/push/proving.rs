@@ -6,7 +6,7 @@ use serde::Deserialize;
 use ureq::http::StatusCode;
 
 use super::batch::{Fate, Outgoing};
-use super::keeper::{Keeper, Slot, Wanted};
+use super::keeper::{Keeper, Slot, Wanted, log_of};
 use crate::exit::Failure;
 use crate::remote::{Answer, Client};
 
@@ -27,22 +27,17 @@ pub(super) fn keep_proofs(
     let mut wanted: Vec<&mut Outgoing> = Vec::new();
     for receipt in receipts {
         match (receipt.slot, receipt.fate) {
-            (Slot::Unwanted, _) | (_, Fate::Refused) => continue,
-            (_, Fate::Present) if keeper.wanted == Wanted::New => continue,
-            (Slot::Filled(_), Fate::Sent) => {
-                keeper.note_sent_again();
-                receipt.slot = Slot::Empty;
-            }
-            _ => {}
+            (Slot::Unwanted, _) | (_, Fate::Refused) => {}
+            (_, Fate::Present) if keeper.wanted == Wanted::New => {}
+            _ => wanted.push(receipt),
         }
-        wanted.push(receipt);
     }
 
     // What came with the answers is kept even if the further questions fail.
-    let fetched = fetch_more(client, keeper.wanted, &mut wanted);
+    let fetched = fetch_more(client, keeper, &mut wanted);
     let mut better = Vec::new();
     for receipt in &wanted {
-        let held = if let Slot::Filled(signatures) = receipt.slot { signatures } else { 0 };
+        let held = if let Slot::Filled { signatures, .. } = receipt.slot { signatures } else { 0 };
         let given = receipt.proof.as_ref().map_or(0, |proof| proof.checkpoint.signature_count());
         match held.max(given) {
             0 => keeper.note_not_given(),
@@ -59,15 +54,42 @@ pub(super) fn keep_proofs(
 
 fn fetch_more(
     client: &Client,
-    wanted: Wanted,
+    keeper: &Keeper,
     receipts: &mut [&mut Outgoing],
 ) -> Result<(), Failure> {
-    if wanted == Wanted::Witnessed {
+    let current = current_log(client, keeper, receipts)?;
+    for receipt in receipts.iter_mut() {
+        let Slot::Filled { log, .. } = receipt.slot else { continue };
+        if receipt.fate == Fate::Sent && current == Some(log) {
+            keeper.note_sent_again();
+        }
+        // The proof is of an entry that is gone, of another ledger, or of a log that was replaced.
+        if receipt.fate == Fate::Sent || current.is_some_and(|current| current != log) {
+            receipt.slot = Slot::Empty;
+        }
+    }
+    if keeper.wanted == Wanted::Witnessed {
         fetch(client, receipts.iter_mut().map(|it| &mut **it).collect(), true)?;
     }
     let lacking =
         receipts.iter_mut().filter(|it| it.proof.is_none() && matches!(it.slot, Slot::Empty));
     fetch(client, lacking.map(|it| &mut **it).collect(), false)
+}
+
+/// The server's log. A key that may only upload learns it from a proof, so one may be asked for.
+fn current_log(
+    client: &Client,
+    keeper: &Keeper,
+    receipts: &mut [&mut Outgoing],
+) -> Result<Option<Digest>, Failure> {
+    if keeper.log.get().is_none() && receipts.iter().all(|receipt| receipt.proof.is_none()) {
+        let filled = receipts.iter_mut().filter(|it| matches!(it.slot, Slot::Filled { .. }));
+        fetch(client, filled.take(1).map(|it| &mut **it).collect(), false)?;
+    }
+    if let Some(proof) = receipts.iter().find_map(|receipt| receipt.proof.as_ref()) {
+        keeper.log.get_or_init(|| log_of(proof));
+    }
+    Ok(keeper.log.get().copied())
 }
 
 fn fetch(
