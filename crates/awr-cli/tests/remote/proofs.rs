@@ -81,15 +81,34 @@ fn cosigned_proofs_are_fetched_later() {
 }
 
 #[test]
+fn a_push_does_not_bring_an_erased_receipt_back() {
+    for may_read in [true, false] {
+        let (sandbox, ledger, lines) = (Sandbox::new(), Ledger::default(), receipts(3));
+        let behind = ledger.clone();
+        let server =
+            Mock::start(move |request| match request.head.starts_with("GET") && !may_read {
+                true => response(403, "", ""),
+                false => behind.answer(request),
+            });
+        sandbox.write("all/a.json", &lines[0]).write("all/b.json", &lines[1]);
+        run(&sandbox, &server.url, &["push", "all"]).exits(0);
+        ledger.state().erase(0, "a secret");
+        sandbox.write("all/c.json", &lines[2]);
+        for input in ["all/a.json", "all"] {
+            run(&sandbox, &server.url, &["push", input]).exits(1).says("a.json: it has a proof");
+        }
+        assert_eq!(ledger.lines(), lines[1..]);
+    }
+}
+
+#[test]
 fn the_proof_of_a_receipt_that_the_ledger_lost_is_never_overwritten() {
     let (sandbox, ledger, lines) = (Sandbox::new(), Ledger::default(), receipts(2));
     let server = Mock::of(&ledger);
     run(sandbox.write("all/r.json", &lines[0]), &server.url, &["push", "all"]).exits(0);
     let first = sandbox.read("all/r.json.tlog-proof");
     ledger.set(&lines[1..]);
-    run(&sandbox, &server.url, &["push", "all"])
-        .exits(0)
-        .says("the server lacked 1 receipt that it had acknowledged");
+    run(&sandbox, &server.url, &["push", "all", "--resend"]).exits(0);
     verify(&sandbox, &["all/r.json"]).exits(0).says("entry 1 of");
 
     let files = std::fs::read_dir(sandbox.path("all")).unwrap();
@@ -113,6 +132,8 @@ fn a_proof_from_another_log_gives_way_to_this_ones() {
         sandbox.write(name, line).write(&format!("{name}.tlog-proof"), proof.unwrap().to_string());
     }
     verify(&sandbox, &["all"]).exits(3).says("2 in another log");
+    // One is new to this ledger, whatever the other log said of it.
+    ledger.set(&lines[..1]);
     assert_eq!(
         run(&sandbox, &server.url, &["push", "all"]).exits(0).says("Kept 2 proofs").stderr,
         ""

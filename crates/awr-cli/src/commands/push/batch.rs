@@ -9,7 +9,7 @@ use serde::Deserialize;
 use ureq::http::StatusCode;
 
 use super::keeper::{Keeper, Slot};
-use super::proving::{fitting, keep_proofs};
+use super::proving::{fitting, hold_back, keep_proofs};
 use crate::exit::Failure;
 use crate::inputs::Origin;
 use crate::remote::{Answer, Client};
@@ -37,6 +37,7 @@ pub(super) struct Outgoing {
 pub(super) enum Fate {
     /// The server had it, or has not been asked yet.
     Present,
+    /// The server lacked it.
     Sent,
     Refused,
 }
@@ -154,15 +155,17 @@ impl Batch {
             client.post("/work-ledger/missing", "application/json", question.as_bytes())?;
         let Missing { missing } = answer.json()?;
 
-        let (mut sent, mut lacking) = (Sent::default(), Vec::new());
+        let mut sent = Sent::default();
         for (index, receipt) in self.receipts.iter_mut().enumerate() {
             if missing.contains(&index) {
                 receipt.fate = Fate::Sent;
-                lacking.push(receipt);
             } else {
                 sent.present += 1;
             }
         }
+        sent.refusals = hold_back(client, keeper, &mut self.receipts)?;
+        let mut lacking: Vec<_> =
+            self.receipts.iter_mut().filter(|it| it.fate == Fate::Sent).collect();
         if !lacking.is_empty() {
             upload(client, &mut lacking, &mut sent)?;
         }

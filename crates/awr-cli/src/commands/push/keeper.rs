@@ -48,6 +48,8 @@ pub(super) fn log_of(proof: &Proof) -> Digest {
 
 pub(super) struct Keeper {
     pub(super) wanted: Wanted,
+    /// Whether to send a receipt that this log has acknowledged, and that the server now lacks.
+    pub(super) resends: bool,
     /// The server's log, once one of its proofs has shown it.
     pub(super) log: OnceLock<Digest>,
     places: Proofs,
@@ -59,8 +61,6 @@ struct Tally {
     kept: usize,
     /// The file that the last one went to.
     file: PathBuf,
-    /// Receipts that had a proof from this log, and that the server lacked.
-    sent_again: usize,
     not_cosigned: usize,
     /// Why proofs were not kept, and how many.
     lost: BTreeMap<&'static str, usize>,
@@ -72,9 +72,9 @@ const NOT_GIVEN: &str = "the server gave none that fits";
 const FILE_ERROR: &str = "a file could not be used";
 
 impl Keeper {
-    pub(super) fn new(wanted: Wanted, file: Option<&Path>) -> Self {
+    pub(super) fn new(wanted: Wanted, resends: bool, file: Option<&Path>) -> Self {
         let places = file.map_or_else(Proofs::beside_receipts, Proofs::collected_in);
-        Self { wanted, log: OnceLock::new(), places, tally: Mutex::default() }
+        Self { wanted, resends, log: OnceLock::new(), places, tally: Mutex::default() }
     }
 
     fn tally(&self) -> std::sync::MutexGuard<'_, Tally> {
@@ -106,10 +106,6 @@ impl Keeper {
 
     pub(super) fn note_not_given(&self) {
         self.tally().lose(NOT_GIVEN, 1);
-    }
-
-    pub(super) fn note_sent_again(&self) {
-        self.tally().sent_again += 1;
     }
 
     pub(super) fn note_not_cosigned(&self) {
@@ -170,13 +166,6 @@ impl Keeper {
             let receipts = counted(tally.not_cosigned, "receipt");
             output::note(format_args!(
                 "no witness has cosigned for {receipts} yet; push again later"
-            ));
-        }
-        if tally.sent_again > 0 {
-            output::note(format_args!(
-                "the server lacked {} that it had acknowledged, so it erased or lost what you have \
-                 now sent again. The earlier proof is kept too",
-                counted(tally.sent_again, "receipt")
             ));
         }
     }

@@ -49,6 +49,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     proofs_file: Option<PathBuf>,
 
+    /// Send even a receipt that has a proof and that the server no longer has, as after an erasure
+    #[arg(long)]
+    resend: bool,
+
     /// Read each input as JSON Lines or as one JSON array of receipts
     #[arg(long)]
     batch: bool,
@@ -69,7 +73,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     }
     // A repository has other people's receipts too, and two proofs for one would conflict in Git.
     let wanted = args.proofs.unwrap_or(if named { Wanted::All } else { Wanted::New });
-    let keeper = Keeper::new(wanted, args.proofs_file.as_deref());
+    let keeper = Keeper::new(wanted, args.resend, args.proofs_file.as_deref());
     let paths = if named { args.paths } else { own_receipts(Checkout::current().as_ref()) };
     let inputs = Inputs::new(paths, args.batch, args.jobs);
 

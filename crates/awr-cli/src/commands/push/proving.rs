@@ -1,14 +1,14 @@
-//! Gets the proofs for one batch, after it was sent.
+//! What the proofs mean for one batch: before it is sent, and after.
 
 use awr_log::Proof;
 use awr_model::Digest;
 use serde::Deserialize;
 use ureq::http::StatusCode;
 
-use super::batch::{Fate, Outgoing};
+use super::batch::{Fate, Outgoing, Refusal};
 use super::keeper::{Keeper, Slot, Wanted, log_of};
 use crate::exit::Failure;
-use crate::remote::{Answer, Client};
+use crate::remote::{Answer, Client, RemoteLog};
 
 /// The most digests that the server takes in one question.
 const MAX_ASKED: usize = 1000;
@@ -16,6 +16,39 @@ const MAX_ASKED: usize = 1000;
 #[derive(Deserialize)]
 struct Given {
     proofs: Vec<Option<String>>,
+}
+
+/// Refuses each receipt that the server lacks, though its log has acknowledged it. It may have been
+/// erased for a secret that it holds, which no routine push may bring back.
+pub(super) fn hold_back(
+    client: &Client,
+    keeper: &Keeper,
+    receipts: &mut [Outgoing],
+) -> Result<Vec<Refusal>, Failure> {
+    let is_suspect =
+        |it: &Outgoing| it.fate == Fate::Sent && matches!(it.slot, Slot::Filled { .. });
+    if keeper.resends || !receipts.iter().any(is_suspect) {
+        return Ok(Vec::new());
+    }
+    let current = match current_log(client, keeper, &mut receipts.iter_mut().collect::<Vec<_>>())? {
+        Some(log) => Some(log),
+        // A key that may only upload is refused here. The log then counts as the same.
+        None => {
+            RemoteLog::of(client).ok().map(|log| *keeper.log.get_or_init(|| Digest::of(log.origin)))
+        }
+    };
+    let mut refusals = Vec::new();
+    for receipt in receipts {
+        if let (Fate::Sent, Slot::Filled { log, .. }) = (receipt.fate, receipt.slot)
+            && current.is_none_or(|current| current == log)
+        {
+            receipt.fate = Fate::Refused;
+            let why = "it has a proof, and the server no longer has it. If it was erased, delete \
+                       your copy; if it was lost, push with --resend";
+            refusals.push(Refusal { origin: receipt.origin.clone(), why: why.into() });
+        }
+    }
+    Ok(refusals)
 }
 
 /// Keeps the proofs that came with the answers, and fetches the others that are wanted.
@@ -60,9 +93,6 @@ fn fetch_more(
     let current = current_log(client, keeper, receipts)?;
     for receipt in receipts.iter_mut() {
         let Slot::Filled { log, .. } = receipt.slot else { continue };
-        if receipt.fate == Fate::Sent && current == Some(log) {
-            keeper.note_sent_again();
-        }
         // The proof is of an entry that is gone, of another ledger, or of a log that was replaced.
         if receipt.fate == Fate::Sent || current.is_some_and(|current| current != log) {
             receipt.slot = Slot::Empty;
@@ -83,7 +113,9 @@ fn current_log(
     receipts: &mut [&mut Outgoing],
 ) -> Result<Option<Digest>, Failure> {
     if keeper.log.get().is_none() && receipts.iter().all(|receipt| receipt.proof.is_none()) {
-        let filled = receipts.iter_mut().filter(|it| matches!(it.slot, Slot::Filled { .. }));
+        let filled = receipts
+            .iter_mut()
+            .filter(|it| it.fate == Fate::Present && matches!(it.slot, Slot::Filled { .. }));
         fetch(client, filled.take(1).map(|it| &mut **it).collect(), false)?;
     }
     if let Some(proof) = receipts.iter().find_map(|receipt| receipt.proof.as_ref()) {
