@@ -2,7 +2,8 @@
 
 use awr_jcs::{Kind, MAX_SAFE_INTEGER, Object, Printable, Value};
 
-use crate::engine::{Keyword, NOT_BLANK, Schema};
+use crate::engine::{Keyword, Schema};
+use crate::pattern::NOT_BLANK;
 use crate::rule::Rule;
 use crate::{Version, shown};
 

@@ -6,15 +6,11 @@ use std::sync::OnceLock;
 use awr_jcs::{Document, Value};
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, Validator};
-use serde_json::Value as Json;
 
-use crate::rule::{self, Rule};
+use crate::pattern::{self, PATTERNS};
+use crate::rule::Rule;
 use crate::tape::{Search, Tape, TapeNode};
-use crate::{REVIEW_SCHEMA, Scope, Timestamp, Version, is_blank, is_uri_reference};
-
-/// The pattern that nearly every string has. A function decides it far sooner than a regex.
-pub(crate) const NOT_BLANK: &str = r"\S";
-const NOT_BLANK_FORMAT: &str = "not-blank";
+use crate::{REVIEW_SCHEMA, Scope, Timestamp, Version, assertions, is_uri_reference};
 
 /// A search for all violations looks at this many values at a time. An error takes up to 10 KB.
 const VALUES_AT_ONCE: usize = 1000;
@@ -65,7 +61,7 @@ impl Keyword {
             Kind::MaxLength { .. } => Self::MaxLength,
             Kind::MinLength { .. } => Self::MinLength,
             Kind::Pattern { .. } => Self::Pattern,
-            Kind::Format { format } if format == NOT_BLANK_FORMAT => Self::Pattern,
+            Kind::Format { format } if pattern::is_listed(format) => Self::Pattern,
             Kind::Format { .. } => Self::Format,
             Kind::MaxItems { .. } => Self::MaxItems,
             Kind::MinItems { .. } => Self::MinItems,
@@ -105,14 +101,17 @@ impl Schema {
 
     fn validator(&self) -> &Validator<Tape> {
         self.validator.get_or_init(|| {
-            jsonschema::options_for::<Tape>()
+            let mut options = jsonschema::options_for::<Tape>()
                 // Our keywords mean the same in draft 7, whose meta-schema compiles far sooner.
                 .with_draft(Draft::Draft7)
                 .should_validate_formats(true)
                 .with_format("date-time", |text: &str| Timestamp::parse(text).is_some())
-                .with_format("uri-reference", is_uri_reference)
-                .with_format(NOT_BLANK_FORMAT, |text: &str| !text.chars().all(is_blank))
-                .build(&assertions(self.document.root(), self.document.root()))
+                .with_format("uri-reference", is_uri_reference);
+            for (pattern, matches) in PATTERNS {
+                options = options.with_format(pattern, matches);
+            }
+            options
+                .build(&assertions::of(self.document.root()))
                 .expect("an embedded schema compiles")
         })
     }
@@ -144,33 +143,4 @@ impl Schema {
         violations.dedup();
         violations
     }
-}
-
-/// `schema`, a part of `root`, as the validator runs it soonest: without annotations, with
-/// [`NOT_BLANK`] as a format, and with the definitions of strings and numbers written in place.
-fn assertions<'a>(schema: Value<'a>, root: Value<'a>) -> Json {
-    let is_scalar = |schema: &Value<'_>| schema.get("additionalProperties").is_none();
-    let schema = rule::target(schema, root).filter(is_scalar).unwrap_or(schema);
-    if let Some(items) = schema.as_array() {
-        return items.iter().map(|item| assertions(item, root)).collect();
-    }
-    let Some(keywords) = schema.as_object() else {
-        return schema
-            .as_str()
-            .map_or_else(|| schema.source().parse().unwrap_or_default(), Json::from);
-    };
-    let converted = keywords.iter().filter_map(|(keyword, value)| {
-        let value = match keyword {
-            "$schema" | "$id" | "description" | "examples" | "title" => return None,
-            "pattern" if value.as_str() == Some(NOT_BLANK) => {
-                return Some(("format", NOT_BLANK_FORMAT.into()));
-            }
-            "properties" | "$defs" => {
-                value.as_object()?.iter().map(|(name, one)| (name, assertions(one, root))).collect()
-            }
-            _ => assertions(value, root),
-        };
-        Some((keyword, value))
-    });
-    converted.collect()
 }

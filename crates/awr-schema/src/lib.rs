@@ -1,12 +1,14 @@
 #![doc = include_str!("../README.md")]
 
 mod advice;
+mod assertions;
 mod check;
 mod engine;
 mod explain;
 mod format;
 mod input;
 mod issue;
+mod pattern;
 mod rule;
 mod tape;
 mod version;

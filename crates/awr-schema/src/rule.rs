@@ -11,8 +11,12 @@ pub(crate) struct Rule {
 
 /// The definition in `root` that `schema` refers to, if it is a `$ref`.
 pub(crate) fn target<'a>(schema: Value<'a>, root: Value<'a>) -> Option<Value<'a>> {
-    let name = schema.str("$ref")?.strip_prefix("#/$defs/")?;
-    root.get("$defs")?.get(name)
+    root.get("$defs")?.get(target_name(schema)?)
+}
+
+/// The name of the definition that `schema` refers to, if it is a `$ref`.
+pub(crate) fn target_name(schema: Value<'_>) -> Option<&str> {
+    schema.str("$ref")?.strip_prefix("#/$defs/")
 }
 
 impl Rule {

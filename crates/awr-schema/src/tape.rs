@@ -228,7 +228,7 @@ impl<'a> json::Object<'a, Tape> for TapeObject<'a> {
 impl<'a> Iterator for Children<'a, Members<'a>> {
     type Item = (&'a str, TapeNode<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let (name, value) = match self.shortcut.search {
             None => self.inner.next()?,
@@ -241,7 +241,7 @@ impl<'a> Iterator for Children<'a, Members<'a>> {
 impl<'a> Iterator for Children<'a, Items<'a>> {
     type Item = TapeNode<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let item = match self.shortcut.search {
             None => self.inner.next()?,

@@ -5,7 +5,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
-use curve25519_dalek::constants::ED25519_BASEPOINT_POINT;
+use curve25519_dalek::constants::{ED25519_BASEPOINT_POINT, EIGHT_TORSION};
+use curve25519_dalek::edwards::CompressedEdwardsY;
 use curve25519_dalek::traits::Identity as _;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 use ed25519_dalek::{Signature, VerifyingKey};
@@ -22,6 +23,8 @@ const ROW_LENGTH: usize = 128;
 
 static LIVE_TABLES: AtomicUsize = AtomicUsize::new(0);
 static BASE: LazyLock<Multiples> = LazyLock::new(|| Multiples::of(ED25519_BASEPOINT_POINT));
+static SMALL_ORDER: LazyLock<[CompressedEdwardsY; 8]> =
+    LazyLock::new(|| EdwardsPoint::compress_batch(&EIGHT_TORSION));
 
 /// A key's table, once the key has earned one.
 #[derive(Default)]
@@ -67,14 +70,20 @@ impl Table {
         Self { key: key.to_bytes(), negated: Multiples::of(-key.to_edwards()) }
     }
 
-    /// `verify_strict` but for its last step; `None` if s is not canonical, or sB − kA is of
-    /// small order.
+    /// `verify_strict` but for its last step; `None` if s is not canonical, or R is of small
+    /// order.
     pub(crate) fn equation(&self, message: &[u8], signature: &Signature) -> Option<Box<Equation>> {
         let s = Scalar::from_canonical_bytes(*signature.s_bytes()).into_option()?;
+        // Only a canonical encoding can satisfy the equation, so other spellings need no refusal.
+        if SMALL_ORDER.iter().any(|point| point.as_bytes() == signature.r_bytes()) {
+            return None;
+        }
         let hash = Sha512::new().chain_update(signature.r_bytes()).chain_update(self.key);
         let k = Scalar::from_bytes_mod_order_wide(&hash.chain_update(message).finalize().into());
-        let point = BASE.times(&s) + self.negated.times(&k);
-        (!point.is_small_order()).then(|| Box::new(Equation { point, r: *signature.r_bytes() }))
+        let mut terms = Terms::new();
+        BASE.fetch(&s, &mut terms);
+        self.negated.fetch(&k, &mut terms);
+        Some(Box::new(Equation { point: terms.sum(), r: *signature.r_bytes() }))
     }
 }
 
@@ -111,23 +120,41 @@ impl Multiples {
         Self(points)
     }
 
-    /// `scalar · P`. A scalar is below 2^253, so its last byte never carries.
-    fn times(&self, scalar: &Scalar) -> EdwardsPoint {
-        // The points are fetched before any is added, so that the cache misses overlap.
-        let (mut terms, mut carry) = ([(EdwardsPoint::identity(), false); ROWS], 0);
-        for ((term, row), &byte) in
-            terms.iter_mut().zip(self.0.chunks_exact(ROW_LENGTH)).zip(scalar.as_bytes())
-        {
+    /// Puts the parts of `scalar · P` among `terms`. A scalar is below 2^253, so its last byte
+    /// never carries.
+    fn fetch(&self, scalar: &Scalar, terms: &mut Terms) {
+        let mut carry = 0;
+        for (row, &byte) in self.0.chunks_exact(ROW_LENGTH).zip(scalar.as_bytes()) {
             let digit = usize::from(byte) + carry;
             carry = usize::from(digit > ROW_LENGTH);
+            let list = if digit > ROW_LENGTH { &mut terms.subtracted } else { &mut terms.added };
             if let Some(index) = digit.min(256 - digit).checked_sub(1) {
-                *term = (row[index], digit > ROW_LENGTH);
+                list.push(row[index]);
             }
         }
-        let add = |sum, (point, negative): &(EdwardsPoint, bool)| {
-            if *negative { sum - point } else { sum + point }
-        };
-        terms.iter().fold(EdwardsPoint::identity(), add)
+    }
+}
+
+/// The points of a sum. All are fetched before any is added, so that the cache misses overlap.
+struct Terms {
+    added: Vec<EdwardsPoint>,
+    subtracted: Vec<EdwardsPoint>,
+}
+
+impl Terms {
+    fn new() -> Self {
+        Self { added: Vec::with_capacity(2 * ROWS), subtracted: Vec::with_capacity(2 * ROWS) }
+    }
+
+    fn sum(mut self) -> EdwardsPoint {
+        let mut sum = self.added.pop().unwrap_or_else(EdwardsPoint::identity);
+        for point in &self.added {
+            sum += point;
+        }
+        for point in &self.subtracted {
+            sum -= point;
+        }
+        sum
     }
 }
 
@@ -153,7 +180,9 @@ mod tests {
             let mut bytes = [byte; 32];
             bytes[31] &= 0x0F;
             let scalar = Scalar::from_bytes_mod_order(bytes);
-            assert_eq!(BASE.times(&scalar), EdwardsPoint::mul_base(&scalar));
+            let mut terms = Terms::new();
+            BASE.fetch(&scalar, &mut terms);
+            assert_eq!(terms.sum(), EdwardsPoint::mul_base(&scalar));
         }
     }
 }

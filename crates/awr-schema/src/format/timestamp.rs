@@ -43,6 +43,7 @@ fn pair(tens: u8, ones: u8, most: i64) -> Option<i64> {
 }
 
 /// The whole milliseconds of an optional fraction, and what follows it.
+#[inline(always)]
 fn fraction(text: &[u8]) -> Option<(i64, &[u8])> {
     let [b'.', rest @ ..] = text else { return Some((0, text)) };
     let (digits, rest) =
@@ -53,6 +54,7 @@ fn fraction(text: &[u8]) -> Option<(i64, &[u8])> {
 }
 
 /// Minutes east of UTC.
+#[inline(always)]
 fn offset(zone: &[u8]) -> Option<i64> {
     let (sign, hours, minutes) = match *zone {
         [b'Z' | b'z'] => return Some(0),
@@ -69,6 +71,7 @@ fn offset(zone: &[u8]) -> Option<i64> {
     }
 }
 
+#[inline(always)]
 fn days_since_1970(date: &[u8]) -> Option<i64> {
     /// From 0000-03-01.
     const DAYS_TO_1970: i64 = 719_468;
