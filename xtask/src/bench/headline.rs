@@ -29,9 +29,9 @@ pub(super) fn measure(rig: &Rig) -> Result<Vec<Row>> {
     rig.lines("large.jsonl", 500, |n| corpus::signed(&corpus.receipt(200_000), n % 3))?;
     rig.lines("one.json", 1, |_| corpus::signed(&corpus.receipt(5000), 0))?;
     Ok(vec![
-        archive(rig, "20,000 of 5 KB, hashed", "hashed.jsonl", 20_000, 3.0)?,
-        archive(rig, "20,000 of 5 KB, signed by 3 keys", "signed.jsonl", 20_000, 2.5)?,
-        archive(rig, "500 of 200 KB, signed", "large.jsonl", 500, 3.0)?,
+        archive(rig, "20,000 of 5 KB, hashed", "hashed.jsonl", 20_000, 4.0)?,
+        archive(rig, "20,000 of 5 KB, signed by 3 keys", "signed.jsonl", 20_000, 3.5)?,
+        archive(rig, "500 of 200 KB, signed", "large.jsonl", 500, 4.25)?,
         canonical(rig)?,
         threads(rig)?,
         cold(rig)?,
@@ -80,7 +80,7 @@ fn threads(rig: &Rig) -> Result<Row> {
 
 fn cold(rig: &Rig) -> Result<Row> {
     let times = rig.race([verify(rig, "one.json", 1), node(rig, "one.json")])?;
-    Ok(row("one receipt, cold start", "Node", times, 1, 50.0))
+    Ok(row("one receipt, cold start", "Node", times, 1, 80.0))
 }
 
 pub(super) fn table(rows: &[Row]) -> String {
