@@ -113,6 +113,7 @@ fn a_refused_edit_leaves_the_file_alone() {
     edit("add one.key --speaks-for agent:x").exits(64).says("already has another signer");
     let backwards = "--not-before 2028-01-01T00:00:00Z --not-after 2027-01-01T00:00:00Z";
     edit(&format!("add two.key --speaks-for agent:x {backwards}")).exits(64).says("is before");
+    edit("add two.key --speaks-for agent:x --not-after 2027-01-01").exits(64).says("no instant");
     edit("add missing.key --speaks-for agent:x").exits(64).says("no such file");
     edit("revoke nobody").exits(64).says("has no signer").says("(service:ci)");
 

@@ -35,6 +35,11 @@ impl ActorPattern {
         self.0.as_ref().is_none_or(|pattern| pattern.kind == kind)
     }
 
+    /// Its type and its id, with any final `*`. `None` for the pattern of every actor.
+    pub fn as_actor(&self) -> Option<&ActorId> {
+        self.0.as_ref()
+    }
+
     /// The actor, if it names just one.
     pub fn only(&self) -> Option<&ActorId> {
         self.0.as_ref().filter(|pattern| !pattern.id.ends_with('*'))
@@ -60,6 +65,12 @@ impl FromStr for ActorPattern {
             Ok(actor) => Ok(Self(Some(actor))),
             Err(error) => Err(Error::new(&error.to_string(), None)),
         }
+    }
+}
+
+impl From<ActorId> for ActorPattern {
+    fn from(actor: ActorId) -> Self {
+        Self(Some(actor))
     }
 }
 

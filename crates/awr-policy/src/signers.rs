@@ -10,7 +10,7 @@ use awr_model::{CryptoState, PublicKey, SignatureReport, Timestamp, Validated, V
 use crate::{ActorPattern, Error};
 
 /// One key, under one id, and whose receipts it may vouch for: a policy's `[[signer]]`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Signer {
     /// The id that its signatures carry.
@@ -42,6 +42,12 @@ impl Signer {
             not_after: None,
             revoked: false,
         }
+    }
+
+    /// Whether this is one of `actor`'s own keys, or a key that this person owns.
+    pub fn belongs_to(&self, actor: &ActorId) -> bool {
+        self.owner.as_ref() == Some(actor)
+            || self.speaks_for.iter().any(|it| it.as_actor() == Some(actor))
     }
 
     /// Whether the signature's own time lies in the key's window, if it has one.

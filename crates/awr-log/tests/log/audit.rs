@@ -8,6 +8,7 @@ use awr_log::{Entry, LogSigner, Policy, SignedCheckpoint};
 use crate::ledger::{Ledger, ORIGIN, Row, quorum_policy, signer};
 
 type Answer = Result<Option<Vec<u8>>, &'static str>;
+type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
 
 /// A source that answers as a closure does.
 struct Answers<F>(F);
@@ -165,7 +166,7 @@ fn tiles_must_be_the_signed_ones() {
     assert_eq!(faults(&report), ["bad_root"]);
 
     for path in ["tile/0/000", "tile/0/001.p/44", "tile/1/000.p/1", "tile/entries/000"] {
-        let damages: [fn(Vec<u8>) -> Option<Vec<u8>>; 3] = [
+        let damages: [Damage; 3] = [
             |_| None,
             |body| Some(body[1..].into()),
             |body| Some([&body[..9], &[!body[9]], &body[10..]].concat()),

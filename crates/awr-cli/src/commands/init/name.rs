@@ -1,6 +1,6 @@
 //! The person's name, when `--name` does not give it.
 
-use awr_model::receipt::ActorId;
+use awr_model::receipt::{ActorId, ActorType};
 
 use super::git;
 use super::keys::Keys;
@@ -17,8 +17,12 @@ pub(super) fn choose(
 ) -> Result<ActorId, Failure> {
     let earlier = earlier.map(|settings| settings.person.clone());
     if let Some(listed) = policy.signer(&keys.person.key_id) {
-        let humans = listed.speaks_for.iter().filter(|actor| actor.starts_with("human:"));
-        let names: Vec<ActorId> = humans.filter_map(|actor| person_named(actor).ok()).collect();
+        let humans = listed
+            .speaks_for
+            .iter()
+            .filter_map(|it| it.only().filter(|it| it.kind == ActorType::Human));
+        let names: Vec<ActorId> =
+            humans.filter_map(|actor| person_named(&actor.to_string()).ok()).collect();
         let known = names.iter().find(|name| earlier.as_ref() == Some(name));
         if let Some(name) = known.or(names.first()) {
             return Ok(name.clone());
@@ -31,7 +35,7 @@ pub(super) fn choose(
 
     // Two people under one name could claim each other's work, and could not approve it.
     let mut named = policy.signers();
-    named.retain(|signer| signer.belongs_to(&person.to_string()));
+    named.retain(|signer| signer.belongs_to(&person));
     let is_ours =
         named.iter().any(|it| it.key == keys.person.public || it.key == keys.agent.public);
     if !named.is_empty() && !is_ours {

@@ -1,11 +1,12 @@
 //! The two signers that `awr init` puts into the policy.
 
-use awr_model::receipt::ActorId;
+use awr_model::receipt::{ActorId, ActorType};
+use awr_policy::{ActorPattern, Signer};
 use toml_edit::Array;
 
 use super::Steps;
 use super::keys::{KeyFile, Keys};
-use crate::commands::policy::{Draft, POLICY, Signer, described};
+use crate::commands::policy::{Draft, POLICY, described};
 use crate::exit::{Exit, Failure};
 use crate::terminal::path_text;
 
@@ -21,11 +22,14 @@ pub(super) fn list(
     let name = person.to_string();
     let before = policy.signers();
 
-    let own =
-        Signer::new(keys.person.key_id.clone(), keys.person.public.clone(), vec![name.clone()]);
+    let own = Signer::new(
+        keys.person.key_id.clone(),
+        keys.person.public.clone(),
+        vec![person.clone().into()],
+    );
     match policy.signer(&own.key_id) {
         None => policy.add(&own),
-        Some(listed) if listed.speaks_for.contains(&name) => {}
+        Some(listed) if listed.speaks_for.contains(&own.speaks_for[0]) => {}
         Some(listed) if is_one_persons(&listed) => {
             policy.set(&own.key_id, "speaks_for", Array::from_iter([&name]));
             steps.did.push(format!(
@@ -39,9 +43,12 @@ pub(super) fn list(
         }
     }
 
-    let mut agents =
-        Signer::new(keys.agent.key_id.clone(), keys.agent.public.clone(), vec!["agent:*".into()]);
-    agents.owner = Some(name.clone());
+    let mut agents = Signer::new(
+        keys.agent.key_id.clone(),
+        keys.agent.public.clone(),
+        vec![ActorPattern::every(ActorType::Agent)],
+    );
+    agents.owner = Some(person.clone());
     match policy.signer(&agents.key_id) {
         None => policy.add(&agents),
         // The team may have narrowed what the key speaks for, and that stays.
@@ -59,7 +66,7 @@ pub(super) fn list(
 }
 
 fn is_one_persons(signer: &Signer) -> bool {
-    matches!(&signer.speaks_for[..], [only] if only.starts_with("human:"))
+    matches!(&signer.speaks_for[..], [only] if only.as_actor().is_some_and(|it| it.kind == ActorType::Human))
 }
 
 fn refuse_revoked(policy: &Draft, key: &KeyFile) -> Result<(), Failure> {

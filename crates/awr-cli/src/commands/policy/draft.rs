@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use awr_model::PublicKey;
 use awr_model::jcs::Printable;
-use awr_policy::Policy;
-use toml_edit::{Array, ArrayOfTables, Datetime, DocumentMut, Item, Table, TableLike, Value};
+use awr_model::receipt::ActorId;
+use awr_policy::{Policy, Signer};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use crate::exit::{Exit, Failure};
 use crate::terminal::path_text;
@@ -20,18 +21,6 @@ const ONE_KEY_START: &str =
     "# Whose keys are trusted, and what `awr gate` requires. `awr-verify --trust` reads it too.\n";
 const ONE_KEY_END: &str = include_str!("one-key.toml");
 
-/// One `[[signer]]` table. Actors are as the file spells them, `*` included.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Signer {
-    pub(crate) key_id: String,
-    pub(crate) key: PublicKey,
-    pub(crate) speaks_for: Vec<String>,
-    pub(crate) owner: Option<String>,
-    pub(crate) not_before: Option<Datetime>,
-    pub(crate) not_after: Option<Datetime>,
-    pub(crate) revoked: bool,
-}
-
 pub(crate) struct Draft {
     path: PathBuf,
     document: DocumentMut,
@@ -39,53 +28,18 @@ pub(crate) struct Draft {
     original: Option<String>,
 }
 
-impl Signer {
-    pub(crate) fn new(key_id: String, key: PublicKey, speaks_for: Vec<String>) -> Self {
-        Self {
-            key_id,
-            key,
-            speaks_for,
-            owner: None,
-            not_before: None,
-            not_after: None,
-            revoked: false,
-        }
+/// The table of a new signer. A window is [set](Draft::set) afterwards, as the user spelled it.
+fn table_for(signer: &Signer) -> Table {
+    let actors =
+        signer.speaks_for.iter().map(|it| it.as_actor().map_or("*".into(), ActorId::to_string));
+    let mut table = Table::new();
+    table["key_id"] = toml_edit::value(&signer.key_id);
+    table["key"] = toml_edit::value(signer.key.to_string());
+    table["speaks_for"] = toml_edit::value(Array::from_iter(actors));
+    if let Some(owner) = &signer.owner {
+        table["owner"] = toml_edit::value(owner.to_string());
     }
-
-    /// Whether this is one of `actor`'s own keys, or a key of that person's agents.
-    pub(crate) fn belongs_to(&self, actor: &str) -> bool {
-        self.owner.as_deref() == Some(actor) || self.speaks_for.iter().any(|it| it == actor)
-    }
-
-    fn read(table: &dyn TableLike) -> Option<Self> {
-        let actors = table.get("speaks_for")?.as_array()?;
-        Some(Self {
-            key_id: table.get("key_id")?.as_str()?.into(),
-            key: PublicKey::parse(table.get("key")?.as_str()?).ok()?,
-            speaks_for: actors.iter().filter_map(Value::as_str).map(String::from).collect(),
-            owner: table.get("owner").and_then(Item::as_str).map(String::from),
-            not_before: table.get("not_before").and_then(Item::as_datetime).copied(),
-            not_after: table.get("not_after").and_then(Item::as_datetime).copied(),
-            revoked: table.get("revoked").and_then(Item::as_bool).unwrap_or(false),
-        })
-    }
-
-    fn table(&self) -> Table {
-        let mut table = Table::new();
-        table["key_id"] = toml_edit::value(&self.key_id);
-        table["key"] = toml_edit::value(self.key.to_string());
-        table["speaks_for"] = toml_edit::value(Array::from_iter(&self.speaks_for));
-        if let Some(owner) = &self.owner {
-            table["owner"] = toml_edit::value(owner);
-        }
-        if let Some(start) = self.not_before {
-            table["not_before"] = toml_edit::value(start);
-        }
-        if let Some(end) = self.not_after {
-            table["not_after"] = toml_edit::value(end);
-        }
-        table
-    }
+    table
 }
 
 impl Draft {
@@ -120,16 +74,10 @@ impl Draft {
         self.original.is_none()
     }
 
+    /// None while the text is no sound policy, as a new one is not. Nothing unsound is ever saved.
     pub(crate) fn signers(&self) -> Vec<Signer> {
-        match self.document.get("signer") {
-            Some(Item::ArrayOfTables(tables)) => {
-                tables.iter().filter_map(|table| Signer::read(table)).collect()
-            }
-            Some(Item::Value(Value::Array(values))) => {
-                values.iter().filter_map(|value| Signer::read(value.as_inline_table()?)).collect()
-            }
-            _ => Vec::new(),
-        }
+        let policy = Policy::parse(&self.document.to_string());
+        policy.map(|policy| policy.signers().list().to_vec()).unwrap_or_default()
     }
 
     /// The signer with this id.
@@ -145,7 +93,7 @@ impl Draft {
     /// Adds a signer at the very end of the file. Anywhere else it could come between a table and
     /// its commented-out members, such as `# revoked = true`, which would then be the new key's.
     pub(crate) fn add(&mut self, signer: &Signer) {
-        let mut table = signer.table();
+        let mut table = table_for(signer);
         if let Some(signers) = self.document.get_mut("signer").and_then(Item::as_array_mut) {
             signers.push(table.into_inline_table());
             return;

@@ -5,9 +5,10 @@ mod draft;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use awr_model::PublicKey;
 use awr_model::jcs::Printable;
-use awr_model::receipt::{ActorId, parse_id};
+use awr_model::receipt::{ActorId, ActorType, parse_id};
+use awr_model::{PublicKey, Timestamp};
+use awr_policy::Signer;
 use toml_edit::Datetime;
 
 use crate::exit::{Exit, Failure};
@@ -15,7 +16,7 @@ use crate::secret::Source;
 use crate::settings::Checkout;
 use crate::terminal::path_text;
 use crate::{files, output};
-pub(super) use draft::{Draft, Signer};
+pub(super) use draft::Draft;
 
 /// Where a repository keeps its policy, from its top.
 pub(super) const POLICY: &str = ".awr/policy.toml";
@@ -123,7 +124,9 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
 fn init(args: Init) -> Result<(), Failure> {
     let mut signer = args.key.signer(&args.speaks_for)?;
     if signer.speaks_for.is_empty() {
-        signer.speaks_for.push(format!("agent:{}", signer.key_id));
+        signer
+            .speaks_for
+            .push(ActorId { kind: ActorType::Agent, id: signer.key_id.clone() }.into());
     }
     let text = Draft::for_one_key(&signer)?;
     match args.output.filter(|path| !files::is_stdin(path)) {
@@ -134,9 +137,9 @@ fn init(args: Init) -> Result<(), Failure> {
 
 fn add(args: Add) -> Result<(), Failure> {
     let mut signer = args.key.signer(&args.speaks_for)?;
-    signer.owner = args.owner.as_ref().map(ActorId::to_string);
-    signer.not_before = args.not_before;
-    signer.not_after = args.not_after;
+    signer.owner = args.owner;
+    signer.not_before = args.not_before.map(instant).transpose()?;
+    signer.not_after = args.not_after.map(instant).transpose()?;
 
     let path = policy_to_edit(args.policy)?;
     let mut draft = Draft::open_or_start(&path)?;
@@ -156,12 +159,24 @@ fn add(args: Add) -> Result<(), Failure> {
         }
         None => {
             draft.add(&signer);
+            for (member, time) in [("not_before", args.not_before), ("not_after", args.not_after)] {
+                if let Some(time) = time {
+                    draft.set(&signer.key_id, member, time);
+                }
+            }
             draft.save()?;
             output::note(format_args!("added {} to {file}", described(&signer)));
             output::note(TAKES_EFFECT);
         }
     }
     Ok(())
+}
+
+fn instant(time: Datetime) -> Result<Timestamp, Failure> {
+    Timestamp::parse(&time.to_string()).ok_or_else(|| {
+        Failure::new(Exit::Usage, format_args!("{time} is no instant"))
+            .help("give a date, a time and a zone, such as 2027-01-31T00:00:00Z")
+    })
 }
 
 fn revoke(args: Revoke) -> Result<(), Failure> {
@@ -192,7 +207,10 @@ fn signers_named(draft: &Draft, name: &str, policy: &Path) -> Result<Vec<Signer>
         return Ok(vec![signer]);
     }
     let all = draft.signers();
-    let mut found: Vec<Signer> = all.iter().filter(|it| it.belongs_to(name)).cloned().collect();
+    let mut found = Vec::new();
+    if let Ok(actor) = name.parse() {
+        found.extend(all.iter().filter(|it| it.belongs_to(&actor)).cloned());
+    }
     if found.is_empty() && (Path::new(name).is_file() || PublicKey::parse(name).is_ok()) {
         let (key, _) = public_key(Path::new(name))?;
         found = all.iter().filter(|signer| signer.key == key).cloned().collect();
@@ -218,7 +236,7 @@ impl Key {
             }
         };
         let key_id = self.key_id.clone().unwrap_or(own_id);
-        Ok(Signer::new(key_id, key, speaks_for.iter().map(ActorId::to_string).collect()))
+        Ok(Signer::new(key_id, key, speaks_for.iter().cloned().map(Into::into).collect()))
     }
 }
 
@@ -244,7 +262,8 @@ fn policy_to_edit(named: Option<PathBuf>) -> Result<PathBuf, Failure> {
 
 /// `KEY_ID (human:NAME)`, printably.
 pub(super) fn described(signer: &Signer) -> String {
-    let mut actors = signer.speaks_for.join(", ");
+    let actors: Vec<_> = signer.speaks_for.iter().map(ToString::to_string).collect();
+    let mut actors = actors.join(", ");
     if let Some(owner) = &signer.owner {
         actors = format!("{actors} of {owner}");
     }
