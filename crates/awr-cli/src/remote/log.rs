@@ -30,6 +30,12 @@ impl<'a> RemoteLog<'a> {
         }
         Ok(Self { client, path: format!("/log/{id}"), origin })
     }
+
+    /// Whether the workspace has started another log since. Its receipts then come with their
+    /// places in that one.
+    pub(crate) fn is_replaced(&self) -> Result<bool, Failure> {
+        Ok(Self::of(self.client)?.origin != self.origin)
+    }
 }
 
 impl Source for RemoteLog<'_> {

@@ -140,3 +140,35 @@ fn trust_says_who_signed_and_fails_only_a_strict_audit() {
         .exits(0)
         .says("trusted signer: 1; no hash: 1");
 }
+
+#[test]
+fn a_log_that_is_replaced_meanwhile_is_not_wrong_for_that() {
+    let (sandbox, ledger, server) = serving(3);
+    let replaced_once_read = || {
+        let (ledger, successor, mut is_replaced) = (ledger.clone(), Ledger::default(), false);
+        successor.state().imports = 100;
+        successor.import(&receipts(3));
+        Mock::start(move |request| match request.head.split(' ').nth(1).unwrap() {
+            "/api/v1/log" if is_replaced => {
+                response(200, "", format!(r#"{{"origin": "a/{}"}}"#, "f".repeat(32)))
+            }
+            path if path.contains("/pull") => {
+                is_replaced = true;
+                successor.answer(request)
+            }
+            _ => ledger.answer(request),
+        })
+    };
+    audit(&sandbox, &replaced_once_read(), &[]).exits(1).says("replaced during the audit");
+    run(&sandbox, &replaced_once_read().url, &["pull", "-o", "c.jsonl"]).exits(64).says("replaced");
+    assert_eq!(sandbox.read("c.jsonl"), "");
+
+    // A successor does not hide a fork.
+    audit(&sandbox, &server, &[]).exits(0);
+    ledger.set(&receipts(4)[1..]);
+    audit(&sandbox, &replaced_once_read(), &[]).exits(2).says("does not extend");
+
+    let other = awr_log::LogSigner::from_seed("other.example", &[2; 32]).unwrap();
+    sandbox.write("state", other.sign(0, awr_model::Digest::of("")).to_string());
+    audit(&sandbox, &server, &[]).exits(1).says("name a new state file");
+}

@@ -211,4 +211,5 @@ fn the_gate_can_require_proofs_and_they_change_no_tree() {
     sh("echo other content > .awr/receipts/w.json.tlog-proof; awr gate --base main --policy ../plain.toml")
         .exits(3)
         .says("unrecorded");
+    sh("awr gate --policy ../plain.toml .awr/receipts/w.json").exits(1).says("not a log proof");
 }

@@ -64,6 +64,18 @@ impl Fault {
         }
     }
 
+    /// Whether it lies in what the ledger gave beside the log, and not in the log itself.
+    pub(super) fn is_beside_the_log(&self) -> bool {
+        matches!(
+            self,
+            Self::Missing { .. }
+                | Self::Altered { .. }
+                | Self::OutOfOrder { .. }
+                | Self::NotLogged { .. }
+                | Self::Reason { .. }
+        )
+    }
+
     fn index(&self) -> Option<u64> {
         match self {
             Self::MalformedEntry { index }

@@ -54,6 +54,16 @@ impl<'a, S: Source> Head<'a, S> {
             head.check_witnesses(witnessed.as_ref(), policy, report)?;
         }
         head.check_extends(&start, report)?;
+        // Only the receipts of the start are due. A source could choose an old one to excuse others.
+        let mut known = options.state.into_iter().chain(options.others).chain(&witnessed);
+        if report.history != History::Broken
+            && known.any(|it| {
+                policy.signed_by_log(it).is_ok_and(|it| it.size > start.unverified().size)
+            })
+        {
+            let why = "the receipts are older than a checkpoint that is known; fetch them again";
+            report.not_checked.push(why.into());
+        }
         report.checkpoint = Some(start);
         Ok(head)
     }
@@ -93,7 +103,10 @@ impl<'a, S: Source> Head<'a, S> {
                         Err(error) => error.to_string(),
                         Ok(_) => format!("it is from another log, {origin:?}"),
                     };
-                    report.not_checked.push(format!("an earlier checkpoint is of no use: {why}"));
+                    report.not_checked.push(format!(
+                        "an earlier checkpoint is of no use: {why}. For another log, name a new \
+                         state file, and keep the old one"
+                    ));
                 }
             }
         }
@@ -102,13 +115,6 @@ impl<'a, S: Source> Head<'a, S> {
             && report.not_checked.is_empty()
         {
             report.history = History::Extends { size };
-        }
-        // A state that is ahead of the start is the better one to keep.
-        if let Some(state) = options.state
-            && matches!(report.history, History::Extends { .. })
-            && state.unverified().size > start.unverified().size
-        {
-            report.not_checked.push("the receipts are older than the last audit".into());
         }
         Ok(())
     }

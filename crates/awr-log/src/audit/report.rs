@@ -114,6 +114,8 @@ pub struct Report {
     pub evidence: Vec<SignedCheckpoint>,
     #[serde(skip)]
     pub(super) checkpoint: Option<SignedCheckpoint>,
+    #[serde(skip)]
+    has_fault_in_log: bool,
 }
 
 impl Report {
@@ -138,7 +140,18 @@ impl Report {
         self.checkpoint.as_ref().filter(|_| self.verdict() == Verdict::Holds)
     }
 
+    /// Says that the receipts turned out to be another log's, as when a successor started during the
+    /// audit. Their faults then show nothing. A log that is wrong in itself stays wrong.
+    pub fn disown_receipts(&mut self, why: impl ToString) {
+        if !self.has_fault_in_log {
+            self.faults.clear();
+            self.fault_count = 0;
+        }
+        self.not_checked.push(why.to_string());
+    }
+
     pub(super) fn add_fault(&mut self, fault: Fault) {
+        self.has_fault_in_log |= !fault.is_beside_the_log();
         self.fault_count += 1;
         if self.faults.len() < MAX_LISTED {
             self.faults.push(fault);

@@ -249,3 +249,20 @@ fn a_quorum_must_have_cosigned_a_start_of_this_log() {
     let report = audit(&split_view, &options);
     assert_eq!((faults(&report), report.witnessed), (vec!["fork"], None));
 }
+
+#[test]
+fn an_old_start_does_not_excuse_receipts_that_are_known_to_be_logged() {
+    let (old, mut cut) = (ledger(2).checkpoint(), ledger(3));
+    cut.cosign(&[1, 2]);
+    cut.rows.pop();
+    let (plain, quorum, seen) =
+        (pinned(), Policy::parse(&quorum_policy(2)).unwrap(), cut.checkpoint());
+    let by_proof = Options { others: std::slice::from_ref(&seen), ..options(&plain, None) };
+    for options in [options(&plain, Some(&seen)), by_proof, options(&quorum, None)] {
+        let report = audit_with(&cut.rows, &options, |resource| match resource {
+            Resource::Start => Ok(Some(old.to_string().into())),
+            _ => Ok(cut.get(resource)),
+        });
+        assert_eq!(report.verdict(), Verdict::CouldNotCheck);
+    }
+}

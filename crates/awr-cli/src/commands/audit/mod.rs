@@ -176,7 +176,12 @@ impl Auditor<'_> {
         }
         let audit = Audit::start(&log, options);
         let pages = Pages::with_openings(client, audit.first_index());
-        Ok(Feed::Remote(pages).into_audit(audit, self.verifier.as_ref(), self.args.jobs))
+        let mut report =
+            Feed::Remote(pages).into_audit(audit, self.verifier.as_ref(), self.args.jobs);
+        if report.verdict() == Verdict::Wrong && log.is_replaced().unwrap_or(false) {
+            report.disown_receipts("the workspace's log was replaced during the audit; ask why");
+        }
+        Ok(report)
     }
 
     fn offline(&self, copy: &Path, options: &Options<'_>) -> Result<Report, Failure> {

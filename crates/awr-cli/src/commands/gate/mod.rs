@@ -11,7 +11,7 @@ mod wording;
 use std::io;
 use std::path::PathBuf;
 
-use awr_model::Verification;
+use awr_model::{TextError, Verification};
 use awr_policy::{Gate, Policy, Ruling};
 
 use crate::exit::{Exit, Failure};
@@ -114,6 +114,13 @@ fn gate_receipts(args: &Args) -> Result<(Ruling, io::Result<()>), Failure> {
     });
     drop(progress);
     read.map_err(Failure::output)?.note();
+    if policy.needs_tree() {
+        for (path, why) in root.false_proofs() {
+            let unreadable = TextError::Io(io::Error::other(why));
+            found.0.push(Origin::file(path));
+            found.1.push(gate.assess(&unreadable.into()));
+        }
+    }
 
     let (origins, decision) = (found.0, gate.decide(found.1));
     let print = if args.json { step_json::print } else { step_text::print };

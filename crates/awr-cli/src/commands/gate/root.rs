@@ -60,6 +60,32 @@ impl Root {
     }
 
     /// The digest of the file at `path`, unless the way there leaves the root.
+    /// The files that a tree digest leaves out as proofs, and that are none, each with the reason.
+    /// Nothing would vouch for what they hold.
+    pub(super) fn false_proofs(&self) -> Vec<(PathBuf, String)> {
+        let mut found = Vec::new();
+        for entry in
+            std::fs::read_dir(self.folder.join(awr_tree::RECEIPTS)).into_iter().flatten().flatten()
+        {
+            if !entry.file_name().as_encoded_bytes().ends_with(b".tlog-proof") {
+                continue;
+            }
+            let text = match entry.file_type() {
+                Ok(kind) if kind.is_file() => {
+                    crate::files::read_text(&entry.path()).map_err(|it| it.to_string())
+                }
+                _ => Err("not a regular file".into()),
+            };
+            if let Err(why) =
+                text.and_then(|text| awr_log::Proof::parse(&text).map_err(|it| it.to_string()))
+            {
+                found.push((entry.path(), why));
+            }
+        }
+        found.sort();
+        found
+    }
+
     fn digest(&self, path: &Path) -> io::Result<Option<Digest>> {
         if !path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
             return Ok(None);

@@ -44,6 +44,9 @@ impl<'a> LogCopy<'a> {
 
     /// Brings the folder up to the server's newest checkpoint, and returns that.
     pub(super) fn update(&mut self) -> Result<SignedCheckpoint, Failure> {
+        if self.remote.is_replaced()? {
+            return Err(refused(self.folder, "the workspace's log was replaced during the pull"));
+        }
         let text = self.fetch(Resource::Checkpoint)?;
         let newest = SignedCheckpoint::parse(&String::from_utf8_lossy(&text));
         let newest = newest.map_err(|_| Answer::unexpected())?;
