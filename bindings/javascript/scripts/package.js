@@ -7,7 +7,7 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
-const TARGET_GZIP_BYTES = 1_500_000;
+const MAX_GZIP_BYTES = 1_500_000;
 const SCHEMAS = {
   agentWorkReceiptSchema: "receipt.v0.1.json",
   agentWorkReceiptSchemaV02: "receipt.v0.2.json",
@@ -47,5 +47,5 @@ for (const folder of ["schema", "fixtures", "conformance"]) {
 }
 
 const size = gzipSync(wasm, { level: 9 }).length;
-const target = `The target of ${TARGET_GZIP_BYTES} is ${size > TARGET_GZIP_BYTES ? "missed" : "met"}.`;
-console.log(`The WebAssembly takes ${wasm.length} bytes, and ${size} after gzip. ${target}`);
+console.log(`The WebAssembly takes ${wasm.length} bytes, and ${size} after gzip.`);
+if (size > MAX_GZIP_BYTES) throw new Error(`The limit is ${MAX_GZIP_BYTES} bytes after gzip.`);

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::{fmt, io};
 
 use awr_jcs::Position;
-use encoding_rs::{Encoding, UTF_8};
 
 /// The most bytes that one receipt may take.
 pub const MAX_BYTES: usize = 32 << 20;
@@ -32,14 +31,28 @@ pub enum TextError {
 /// # Errors
 /// The bytes are not valid in that encoding. Replacing them would let different files share a hash.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, TextError> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    let bytes = &bytes[mark..];
-    encoding.decode_without_bom_handling_and_without_replacement(bytes).ok_or_else(
-        || match encoding == UTF_8 {
-            true => TextError::InvalidUtf8(Position::of(bytes, Encoding::utf8_valid_up_to(bytes))),
-            false => TextError::InvalidUtf16,
-        },
-    )
+    let (utf16, bytes) = without_mark(bytes);
+    let Some(read_unit) = utf16 else {
+        let invalid = |at: usize| TextError::InvalidUtf8(Position::of(bytes, at));
+        let text = simdutf8::compat::from_utf8(bytes);
+        return text.map(Cow::Borrowed).map_err(|error| invalid(error.valid_up_to()));
+    };
+    let (pairs, []) = bytes.as_chunks() else { return Err(TextError::InvalidUtf16) };
+    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(read_unit)).collect();
+    text.map(Cow::Owned).map_err(|_| TextError::InvalidUtf16)
+}
+
+/// Reads one unit of UTF-16, in one byte order.
+pub(crate) type ReadUnit = fn([u8; 2]) -> u16;
+
+/// The byte order, if a mark says UTF-16, and the bytes after any mark. A library of encodings
+/// would bring tables for all the others, which are a tenth of the WebAssembly.
+pub(crate) fn without_mark(bytes: &[u8]) -> (Option<ReadUnit>, &[u8]) {
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => (Some(u16::from_le_bytes), rest),
+        [0xFE, 0xFF, rest @ ..] => (Some(u16::from_be_bytes), rest),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => (None, rest),
+    }
 }
 
 impl fmt::Display for TextError {

@@ -13,12 +13,23 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// Names another compiler for the WebAssembly alone, such as conda-forge's.
 const COMPILER: &str = "AWR_WASM_RUSTC";
 
+/// What the compiler uses beyond the first version of WebAssembly.
+const FEATURES: [&str; 6] =
+    ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext", "simd"];
+
 pub(super) const PAGE: &str = "verify.html";
 
 pub(super) fn build(out: &Path) -> Result<()> {
     let glue = module()?;
     let package = root().join("bindings/javascript");
     run(npm(&package).args(["install", "--ignore-scripts", "--no-audit", "--no-fund"]))?;
+    // Alike functions have alike names, and gzip finds only repeats that are close together.
+    let module = glue.join("native_bg.wasm");
+    run(Command::new("node")
+        .arg(package.join("node_modules/binaryen/bin/wasm-opt"))
+        .args(FEATURES.map(|feature| format!("--enable-{feature}")))
+        .arg("--reorder-functions-by-name")
+        .args([&module, Path::new("--output"), &module]))?;
     run(Command::new("node").arg(package.join("scripts/package.js")).arg(&glue))?;
     run(Command::new("node").arg(package.join("scripts/page.js")).arg(&glue).arg(out.join(PAGE)))?;
     output(npm(&package).args(["pack", "--pack-destination"]).arg(out)).map(drop)

@@ -1,5 +1,7 @@
 //! `awr-wasm-glue MODULE.wasm FOLDER` writes the module's JavaScript glue into the folder.
 
+mod unused;
+
 use std::error::Error;
 
 use wasm_bindgen_cli_support::Bindgen;
@@ -9,7 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [module, folder] = &arguments[..] else {
         return Err("usage: awr-wasm-glue MODULE.wasm FOLDER".into());
     };
-    Bindgen::new()
+    let mut output = Bindgen::new()
         .input_path(module)
         .out_name("native")
         .web(true)?
@@ -17,6 +19,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         // The module is embedded, so a bundler must not go looking for its file.
         .omit_default_module_path(true)
         .remove_producers_section(true)
-        .generate(folder)?;
+        .generate_output()?;
+    unused::remove(output.wasm_mut());
+    output.emit(folder)?;
     Ok(())
 }

@@ -2,12 +2,13 @@
 
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use crate::text::{ReadUnit, without_mark};
 
 /// Stands for invalid UTF-16. It is never UTF-8, so the one record that holds it is refused.
 pub(super) const MALFORMED: u8 = 0xFF;
 const LONGEST_MARK: u64 = 3;
 const LEAST_ROOM: usize = 8;
+const HIGH_SURROGATES: std::ops::Range<u16> = 0xD800..0xDC00;
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark, as UTF-8 without a mark. Invalid text is not
 /// replaced: it comes out as invalid UTF-8. Each read needs room for eight bytes or more.
@@ -15,15 +16,16 @@ pub struct Transcoder<R> {
     /// The bytes read while looking for a mark, then the rest.
     source: BufReader<Chain<Cursor<Vec<u8>>, R>>,
     started: bool,
-    ended: bool,
-    utf16: Option<Decoder>,
+    utf16: Option<ReadUnit>,
+    /// UTF-16 that was read, and is less than a character: half a unit, or half a pair.
+    unfinished: Vec<u8>,
 }
 
 impl<R: Read> Transcoder<R> {
     /// A reader of `source`.
     pub fn new(source: R) -> Self {
         let source = BufReader::new(Cursor::new(Vec::new()).chain(source));
-        Self { source, started: false, ended: false, utf16: None }
+        Self { source, started: false, utf16: None, unfinished: Vec::new() }
     }
 
     pub(super) fn is_utf16(&self) -> bool {
@@ -33,9 +35,10 @@ impl<R: Read> Transcoder<R> {
     fn start(&mut self) -> io::Result<()> {
         let (head, rest) = self.source.get_mut().get_mut();
         rest.take(LONGEST_MARK).read_to_end(head.get_mut())?;
-        let (encoding, mark) = Encoding::for_bom(head.get_ref()).unwrap_or((UTF_8, 0));
+        let (utf16, text) = without_mark(head.get_ref());
+        let mark = head.get_ref().len() - text.len();
         head.set_position(mark as u64);
-        self.utf16 = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
+        self.utf16 = utf16;
         Ok(())
     }
 }
@@ -45,19 +48,33 @@ impl<R: Read> Read for Transcoder<R> {
         if !std::mem::replace(&mut self.started, true) {
             self.start()?;
         }
-        let Some(decoder) = &mut self.utf16 else { return self.source.read(out) };
+        let Some(read_unit) = self.utf16 else { return self.source.read(out) };
         if out.len() < LEAST_ROOM {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "no room for a character"));
         }
-        let (room, mut length) = (out.len() - 1, 0);
-        while length == 0 && !self.ended {
+        let mut length = 0;
+        while length == 0 {
             let input = self.source.fill_buf()?;
-            self.ended = input.is_empty();
-            let (result, read, written) =
-                decoder.decode_to_utf8_without_replacement(input, &mut out[..room], self.ended);
-            self.source.consume(read);
-            out[written] = MALFORMED;
-            length = written + usize::from(matches!(result, DecoderResult::Malformed(..)));
+            if input.is_empty() {
+                out[0] = MALFORMED;
+                return Ok(usize::from(!std::mem::take(&mut self.unfinished).is_empty()));
+            }
+            // Two bytes become at most three, and at most three are left over from before.
+            let count = input.len().min(out.len() / 3 * 2 - 3);
+            self.unfinished.extend(&input[..count]);
+            self.source.consume(count);
+
+            let mut pairs = self.unfinished.as_chunks().0;
+            if let [whole @ .., last] = pairs
+                && HIGH_SURROGATES.contains(&read_unit(*last))
+            {
+                pairs = whole;
+            }
+            for character in char::decode_utf16(pairs.iter().copied().map(read_unit)) {
+                out[length] = MALFORMED;
+                length += character.map_or(1, |it| it.encode_utf8(&mut out[length..]).len());
+            }
+            self.unfinished.drain(..pairs.len() * 2);
         }
         Ok(length)
     }

@@ -63,7 +63,18 @@ impl crate::Validated<'_> {
     /// # Errors
     /// The types read every valid receipt, so an error is a fault in this crate.
     pub fn receipt(self) -> Result<Receipt, awr_jcs::Error> {
-        Receipt::deserialize(Tape(self.root())).map_err(serde::ser::Error::custom)
+        Receipt::from_value(self.root())
+    }
+}
+
+impl Receipt {
+    /// Reads the types from parsed JSON. It validates nothing: prefer
+    /// [`Validated::receipt`](crate::Validated::receipt).
+    ///
+    /// # Errors
+    /// A member is missing, or of the wrong type.
+    pub fn from_value(root: awr_jcs::Value<'_>) -> Result<Self, awr_jcs::Error> {
+        Self::deserialize(Tape(root)).map_err(serde::ser::Error::custom)
     }
 }
 

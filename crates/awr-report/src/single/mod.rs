@@ -39,11 +39,8 @@ impl Report {
 
         let abridged = abridge::long_texts(valid.root());
         let document = abridged.as_deref().and_then(|text| Document::parse(text).ok());
-        let (root, receipt) = match &document {
-            Some(short) => (short.root(), serde_json::from_str(short.text()).ok()),
-            None => (valid.root(), valid.receipt().ok()),
-        };
-        let Some(receipt): Option<Receipt> = receipt else { return report };
+        let root = document.as_ref().map_or(valid.root(), Document::root);
+        let Ok(receipt) = Receipt::from_value(root) else { return report };
         let review = root.get("extensions").and_then(|all| all.get(REVIEW_EXTENSION));
         let review = review.filter(|_| matches!(verification.review(), Some(Ok(()))));
         let mut claimed = claimed(&receipt, valid, review);

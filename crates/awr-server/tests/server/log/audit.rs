@@ -25,9 +25,12 @@ fn audit(database: &Database, server: &Server, token: &str, state: &str) -> (i32
 }
 
 fn set_body(database: &Database, position: i64, body: &Value) -> String {
-    let bytes = if database.is_sqlite() { "BLOB" } else { "BYTEA" };
+    let bytes = match database.is_sqlite() {
+        true => format!("CAST('{body}' AS BLOB)"),
+        false => format!("convert_to('{body}', 'UTF8')"),
+    };
     format!(
-        "UPDATE receipt_contents SET body = CAST('{body}' AS {bytes}) WHERE place = {}",
+        "UPDATE receipt_contents SET body = {bytes} WHERE place = {}",
         place(position)
     )
 }
