@@ -1,7 +1,8 @@
-// A live JavaScript value as JSON text. `JSON.stringify` would not do: it drops or changes what
+// A live JavaScript value as JSON text. `JSON.stringify` alone would not do: it drops or changes what
 // JSON cannot hold, and runs getters and `toJSON`, so that different values would share a hash.
 
 import { pointer } from "./errors.js";
+import { plainText } from "./plain.js";
 
 /** The WebAssembly's own bound on nesting. */
 const MAX_DEPTH = 512;
@@ -28,6 +29,8 @@ export class Serializer {
 
   /** The text of `value`. */
   whole(value: unknown): string {
+    const plain = plainText(value);
+    if (plain !== undefined) return plain;
     this.write(value);
     return this.text;
   }
@@ -37,8 +40,12 @@ export class Serializer {
     if (typeof receipt !== "object" || receipt === null || Array.isArray(receipt)) {
       throw new TypeError("A receipt is an object.");
     }
+    const names = Object.keys(receipt).filter((name) => name !== "integrity");
+    const members = names.map((name) => [name, Object.getOwnPropertyDescriptor(receipt, name)?.value]);
+    const plain = plainText(Object.fromEntries(members));
+    if (plain !== undefined) return plain;
     this.ancestors.push(receipt);
-    this.members(receipt, Object.keys(receipt).filter((name) => name !== "integrity"));
+    this.members(receipt, names);
     return this.text;
   }
 

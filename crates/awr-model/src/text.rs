@@ -38,7 +38,8 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, TextError> {
         return text.map(Cow::Borrowed).map_err(|error| invalid(error.valid_up_to()));
     };
     let (pairs, []) = bytes.as_chunks() else { return Err(TextError::InvalidUtf16) };
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(read_unit)).collect();
+    let text: Result<String, _> =
+        char::decode_utf16(pairs.iter().copied().map(read_unit)).collect();
     text.map(Cow::Owned).map_err(|_| TextError::InvalidUtf16)
 }
 

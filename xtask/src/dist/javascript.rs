@@ -14,8 +14,14 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const COMPILER: &str = "AWR_WASM_RUSTC";
 
 /// What the compiler uses beyond the first version of WebAssembly.
-const FEATURES: [&str; 6] =
-    ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext", "simd"];
+const FEATURES: [&str; 6] = [
+    "bulk-memory",
+    "multivalue",
+    "nontrapping-float-to-int",
+    "reference-types",
+    "sign-ext",
+    "simd",
+];
 
 pub(super) const PAGE: &str = "verify.html";
 

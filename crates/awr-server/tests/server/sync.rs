@@ -26,7 +26,11 @@ fn what_is_pushed_is_pulled_once(database: &Database) {
     }
     fs::write(database.file("all.jsonl"), lines.join("\n")).unwrap();
     assert_eq!(awr(&read, "push all.jsonl").0, 64);
-    assert_eq!(awr(&upload, "push all.jsonl"), (0, "Pushed 51 new receipts.\n".into()));
+    let (code, said) = awr(&upload, "push all.jsonl");
+    assert!(
+        code == 0 && said.contains("Pushed 51 new receipts.\n") && said.contains("51 proofs"),
+        "{said}"
+    );
     assert_eq!(awr(&upload, "pull").0, 64);
     assert_eq!(
         awr(&read, "pull -o copy.jsonl"),
@@ -41,7 +45,7 @@ fn what_is_pushed_is_pulled_once(database: &Database) {
     client.with("idempotency-key", "own").import(fixture("signed.json")).is(201);
     fs::write(database.file("signed.json"), fixture("signed.json")).unwrap();
     let again = awr(&upload, "push all.jsonl signed.json");
-    assert_eq!(again, (0, "Pushed 0 new receipts; the server had 52 already.\n".into()));
+    assert!(again.0 == 0 && again.1.contains("Pushed 0 new receipts; the server had 52 already."));
     assert_eq!(awr(&read, "pull -o copy.jsonl").1, "Pulled 1 new receipt into copy.jsonl.\n");
     assert_eq!(awr(&read, "pull -o copy.jsonl").1, "Pulled 0 new receipts into copy.jsonl.\n");
     assert_eq!(awr(&database.key("other"), "pull -o copy.jsonl").0, 64);

@@ -29,10 +29,7 @@ fn set_body(database: &Database, position: i64, body: &Value) -> String {
         true => format!("CAST('{body}' AS BLOB)"),
         false => format!("convert_to('{body}', 'UTF8')"),
     };
-    format!(
-        "UPDATE receipt_contents SET body = {bytes} WHERE place = {}",
-        place(position)
-    )
+    format!("UPDATE receipt_contents SET body = {bytes} WHERE place = {}", place(position))
 }
 
 fn delete(condition: &str) -> String {
