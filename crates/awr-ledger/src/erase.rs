@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use awr_log::Entry;
+use awr_model::Digest;
 use awr_model::jcs::Printable;
 
 use crate::db::{Connection, Sql, sql};
@@ -22,7 +23,7 @@ const MAX_NAMED: usize = 20;
 pub struct Erasure {
     /// The ledger's UUID for the receipt.
     pub receipt_id: String,
-    /// The index of the erasure's own entry, in the log of that time.
+    /// The index of the erasure's own entry.
     pub index: u64,
     /// The operator's reason.
     pub reason: String,
@@ -230,6 +231,28 @@ async fn remove(
         .bind(erased_at.0);
     transaction.run(insert).await?;
     Ok(Erasure { receipt_id: row.id, index, reason: reason.into(), salt, erased_at })
+}
+
+/// Repeats the workspace's erasures in a successor log, which must not hide them. A random entry
+/// stands for each receipt, since nothing is left to make one of.
+pub(crate) async fn log_again(
+    transaction: &mut Connection,
+    workspace: &Workspace,
+    appender: &mut Appender,
+) -> Result<(), Error> {
+    let select = sql("SELECT place, reason, erased_at FROM erasures
+        WHERE place BETWEEN ? AND ? ORDER BY place");
+    let select = select.bind(workspace.place(0)).bind(workspace.place(i64::MAX));
+    for (place, reason, time) in transaction.all::<(i64, String, i64)>(select).await? {
+        let (erased, salt) = (appender.push(&Entry::Receipt(Digest(*random()?)), None), random()?);
+        let index =
+            appender.push(&Entry::erasure(erased, time.cast_unsigned(), &salt, &reason), None);
+        let update = sql("UPDATE erasures SET slot = ?, salt = ? WHERE place = ?");
+        transaction
+            .run(update.bind(appender.log.slot(index)).bind(salt.to_vec()).bind(place))
+            .await?;
+    }
+    Ok(())
 }
 
 /// A record of who signed names the actor. Those of earlier policies are left over too.

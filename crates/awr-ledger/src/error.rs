@@ -60,6 +60,11 @@ pub enum Error {
     /// The logs sign only with a [secret](crate::LogSecret), and none or another was given.
     #[error("this ledger's logs sign only with their secret; name its file with --log-secret")]
     LogSecret,
+    /// The folder that notes what the logs have signed cannot be written.
+    #[error(
+        "{0}, so a restore may go unnoticed; mend that, or name another folder with --checkpoints"
+    )]
+    Unnoted(String),
     /// A later release has migrated the database to this version.
     #[error(
         "the database is at version {0}, from a newer release, and was left untouched; upgrade awr-server"

@@ -50,8 +50,10 @@ impl Ledger {
         mut progress: impl FnMut(usize),
     ) -> Result<Self, Error> {
         let database = Database::open(location, missing).await?;
-        if options.checkpoints.is_none() {
-            options.checkpoints = database.path().map(|it| it.with_added_extension("checkpoints"));
+        if let (None, Some(path)) = (&options.checkpoints, database.path()) {
+            // A copy or a link under another name must meet the same notes.
+            let file = path.canonicalize().map_err(Error::storage)?;
+            options.checkpoints = Some(file.with_file_name("awr-checkpoints"));
         }
         let (policies, sealers, logs) =
             (Policies::default(), Sealers::default(), Logs::new(options));

@@ -52,7 +52,11 @@ impl Logs {
             Ok(heads) => heads,
             Err(unreadable) => return Ok(Err(unreadable)),
         };
-        if let Some(evidence) = guard::objection(transaction, &log, heads).await? {
+        let objection = match self.guard.ending(&log) {
+            Some(file) => Some(format!("the file {} says that it has a successor", file.display())),
+            None => guard::objection(transaction, &log, heads).await?,
+        };
+        if let Some(evidence) = objection {
             transaction.run(log.halt(&evidence)).await?;
             return Ok(Err(halted(evidence)));
         }
@@ -74,7 +78,8 @@ impl Logs {
     ) -> Result<(), Error> {
         transaction.commit().await?;
         for tree in trees {
-            self.guard.note(&tree.log_id, tree.checkpoint.unverified());
+            // The receipts are stored, so their import must not fail now. An older note stays true.
+            let _ = self.guard.note(&tree.log_id, tree.checkpoint.unverified());
         }
         Ok(())
     }
@@ -109,14 +114,14 @@ impl Ledger {
     /// Checks what an import would, and notes the log's checkpoint outside the database.
     ///
     /// # Errors
-    /// The log is [halted](Error::Halted), or [needs its secret](Error::LogSecret).
+    /// The log is [halted](Error::Halted), [needs its secret](Error::LogSecret), or [cannot be
+    /// noted](Error::Unnoted).
     pub async fn check_log(&self, workspace: &Workspace) -> Result<(), Error> {
         let mut transaction = self.database.write().await?;
         workspace.lock(&mut transaction).await?;
         let opened = self.logs.open_to_backfill(&mut transaction, workspace).await?;
         transaction.commit().await?;
         let log = opened?.log;
-        self.logs.guard.note(&log.id, log.checkpoint.unverified());
-        Ok(())
+        self.logs.guard.note(&log.id, log.checkpoint.unverified())
     }
 }

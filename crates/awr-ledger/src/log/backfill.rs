@@ -10,7 +10,7 @@ use awr_model::Digest;
 use super::{Log, Logs, opening};
 use crate::db::{Connection, sql};
 use crate::secret::{random, salts};
-use crate::{Error, Ledger, Time, Workspace};
+use crate::{Error, Ledger, Time, Workspace, erase};
 
 /// An origin need not resolve, and this one never can.
 const DEFAULT_PREFIX: &str = "awr.invalid";
@@ -86,7 +86,7 @@ impl Ledger {
     }
 
     /// Ends the workspace's log and starts a successor, with a new origin and key. Its first entry
-    /// names the last known checkpoint of the old one, and every stored receipt follows.
+    /// names the last known checkpoint of the old one, and every erasure and stored receipt follows.
     /// `progress` is told how many more are in.
     ///
     /// # Errors
@@ -116,9 +116,12 @@ impl Ledger {
         insert(&mut transaction, &self.logs, workspace, prefix).await?;
         let mut appender = self.logs.open_to_backfill(&mut transaction, workspace).await??;
         appender.push(&Entry::Successor(Digest::of(last.to_string())), None);
+        erase::log_again(&mut transaction, workspace, &mut appender).await?;
         let tree = appender.sign(&mut transaction).await?;
         self.logs.commit(transaction, &[tree]).await?;
+        let noted = self.logs.guard.note_ending(&old);
         self.backfill(workspace, progress).await?;
+        noted?;
         self.log(workspace).await
     }
 

@@ -47,8 +47,19 @@ impl Guard {
         Ok(heads)
     }
 
+    /// The file that says that `log` has a successor, if there is one.
+    pub(super) fn ending(&self, log: &Log) -> Option<PathBuf> {
+        self.folder.as_ref().map(|folder| ending_in(folder, log)).filter(|path| path.exists())
+    }
+
+    /// Notes that `log` has a successor. Its key may have leaked, so no restore may revive it.
+    pub(super) fn note_ending(&self, log: &Log) -> Result<(), Error> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        File::create(ending_in(folder, log)).map(drop).map_err(|error| unnoted(folder, &error))
+    }
+
     /// Notes a tree that is committed.
-    pub(super) fn note(&self, log_id: &str, tree: &Checkpoint) {
+    pub(super) fn note(&self, log_id: &str, tree: &Checkpoint) -> Result<(), Error> {
         let head = (tree.size, tree.root);
         {
             let mut noted = locked(&self.noted);
@@ -56,11 +67,17 @@ impl Guard {
                 noted.insert(log_id.into(), head);
             }
         }
-        if let Some(folder) = &self.folder {
-            // The receipts are stored, so their import must not fail now. An older note stays true.
-            let _ = write(folder, log_id, head);
-        }
+        let Some(folder) = &self.folder else { return Ok(()) };
+        write(folder, log_id, head).map_err(|error| unnoted(folder, &error))
     }
+}
+
+fn ending_in(folder: &Path, log: &Log) -> PathBuf {
+    folder.join(&log.id).with_extension("ended")
+}
+
+fn unnoted(folder: &Path, error: &io::Error) -> Error {
+    Error::Unnoted(format!("cannot write to {}: {}", folder.display(), error.kind()))
 }
 
 /// Which of its `heads` shows that `log` has lost a part of its history, if one does. They must be
@@ -88,9 +105,8 @@ pub(super) async fn objection(
 }
 
 fn read(path: &Path) -> io::Result<Option<Head>> {
-    use io::ErrorKind::{NotADirectory, NotFound};
     let file = match File::open(path) {
-        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         file => file?,
     };
     file.lock_shared()?;

@@ -38,7 +38,7 @@ pub struct LogOptions {
     /// With it, the database alone can sign no checkpoint, from then on.
     pub secret: Option<LogSecret>,
     /// Where the size and root that each log signed last are noted, so that a restored database is
-    /// noticed. The default for SQLite is `FILE.checkpoints`. PostgreSQL has none.
+    /// noticed. The default for SQLite is `awr-checkpoints` beside the file. PostgreSQL has none.
     pub checkpoints: Option<PathBuf>,
 }
 
@@ -118,7 +118,7 @@ impl Log {
                 id,
                 key: vkey.parse().map_err(Error::storage)?,
                 checkpoint: SignedCheckpoint::parse(&checkpoint).map_err(Error::storage)?,
-                witnessed: witnessed.map_err(Error::storage)?,
+                witnessed: witnessed.map_err(Error::storage)?.filter(has_cosignature),
                 halted,
                 edge,
                 backfilled,
@@ -131,6 +131,11 @@ impl Log {
         let update = sql("UPDATE logs SET halted = COALESCE(halted, ?) WHERE number = ?");
         update.bind(evidence).bind(self.number)
     }
+}
+
+/// Whether a line follows the log's own. Only an auditor's policy can say whose it is.
+fn has_cosignature(checkpoint: &SignedCheckpoint) -> bool {
+    checkpoint.to_string().matches("\n— ").count() > 1
 }
 
 /// The index of the entry in `slot`, within its log.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use awr_log::Opening;
 
 use super::rows::custody;
-use crate::db::sql;
+use crate::db::{Connection, sql};
 use crate::lanes::Reservation;
 use crate::log::opening;
 use crate::{Custody, Error, Ledger, Log, Party, Workspace};
@@ -61,7 +61,10 @@ impl Ledger {
         gaps: Gaps,
     ) -> Result<Excerpt, Error> {
         let mut connection = self.database.read().await?;
-        let total = workspace.usage(&mut connection).await?.positions;
+        let mut total = workspace.usage(&mut connection).await?.positions;
+        if gaps == Gaps::Skip && skip >= total - RECEIPTS_AT_ONCE {
+            total = total.max(last_position(&mut connection, workspace).await?);
+        }
         let log = Log::current(&mut connection, workspace).await?;
         let skip = skip.clamp(0, total);
         let last = total.min(skip + RECEIPTS_AT_ONCE);
@@ -131,6 +134,14 @@ impl Ledger {
             connection.optional(select.bind(log.slot(index)).bind(log.slot(u64::MAX))).await?;
         Ok(first.map_or(total, |(position,)| position - 1))
     }
+}
+
+/// A row that was put in past the workspace's count can be read by its id, so an audit must get it.
+async fn last_position(connection: &mut Connection, workspace: &Workspace) -> Result<i64, Error> {
+    let select =
+        sql("SELECT place FROM receipts WHERE place BETWEEN ? AND ? ORDER BY place DESC LIMIT 1");
+    let select = select.bind(workspace.place(0)).bind(workspace.place(i64::MAX));
+    Ok(connection.optional(select).await?.map_or(0, |(place,)| workspace.position(place)))
 }
 
 type Columns =

@@ -52,6 +52,8 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
 async fn list(ledger: &Ledger) -> Result<()> {
     let mut rows = Vec::new();
     for (workspace, _) in ledger.workspaces().await? {
+        // It halts a log that was restored. Any other fault is for the commands that sign to tell.
+        let _ = ledger.check_log(&workspace).await;
         let log = ledger.log(&workspace).await?;
         let witnessed = log.witnessed.as_ref().map(|it| it.unverified().size.to_string());
         rows.push([

@@ -67,11 +67,11 @@ enum Command {
 }
 
 impl Command {
-    /// Whether it adds to a log.
+    /// Whether it adds to a log, or says whether one can be added to.
     fn signs(&self) -> bool {
         match self {
             Self::Serve(_) | Self::Import(_) | Self::Erase(_) => true,
-            Self::Log(args) => matches!(args.command, log::Command::Restart),
+            Self::Log(args) => matches!(args.command, log::Command::List | log::Command::Restart),
             _ => false,
         }
     }

@@ -82,6 +82,7 @@ async fn check_logs(ledger: &Ledger) -> Result<()> {
         match ledger.check_log(&workspace).await {
             Ok(()) => {}
             Err(error @ Error::LogSecret) => return Err(error.into()),
+            Err(error @ Error::Unnoted(_)) => tracing::warn!(workspace = workspace.name, "{error}"),
             Err(error) => {
                 let cause = format!("{:#}", anyhow::Error::new(error));
                 tracing::error!(

@@ -68,6 +68,11 @@ fn an_audit_catches_each_edit(database: &Database) {
          UPDATE workspaces SET erased = erased + 1; {}",
         delete(&second)
     );
+    let slipped_in = format!(
+        "CREATE TABLE one AS SELECT * FROM receipts WHERE {second};
+         UPDATE one SET place = place + 9, id = 'other', slot = NULL; INSERT INTO receipts SELECT * FROM one;
+         INSERT INTO receipt_contents SELECT place + 9, abstract, seal, body FROM receipt_contents WHERE {second}"
+    );
     for (name, edit) in [
         ("removed", delete(&second)),
         ("edited", set_body(database, 2, &receipt("r1", "Edited"))),
@@ -78,6 +83,7 @@ fn an_audit_catches_each_edit(database: &Database) {
         ("cut", format!("{}; UPDATE workspaces SET receipts = 4", delete(&last))),
         ("erased without an entry", unlogged_erasure),
         ("entry removed", format!("DELETE FROM log_entries WHERE slot = {}", place(5))),
+        ("slipped in", slipped_in),
         ("reason reworded", "UPDATE erasures SET reason = 'tidied'".into()),
     ] {
         database.roll_back_to("honest");

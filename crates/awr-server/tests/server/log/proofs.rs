@@ -8,7 +8,7 @@ use awr_log::{Entry, Policy, Proof, merkle};
 use serde_json::json;
 
 use super::{checkpoint, digest, entries, key, prefix, proof};
-use crate::harness::{Client, Database, IMPORT, RECEIPTS, Server, fixture, receipt, wrapped};
+use crate::harness::{Client, Database, IMPORT, Server, fixture, receipt, wrapped};
 
 on_both!(
     an_acknowledged_import_is_in_the_log,
@@ -50,9 +50,10 @@ fn an_acknowledged_import_is_in_the_log(database: &Database) {
     let page = || client.get("/work-ledger/receipts/second").is(200).text;
     assert!(page().contains("Entry 1 of the log."));
     assert!(client.get("/work-ledger/log").is(200).text.contains(&key.to_string()));
+    database.execute("UPDATE logs SET witnessed = checkpoint");
+    assert!(!page().contains("cosigned"));
     database.execute("UPDATE receipts SET imported_at = 5");
     assert!(page().contains("does not cover this receipt") && !page().contains("Entry 1"));
-    client.get(RECEIPTS).is(200);
 }
 
 fn a_log_is_its_workspaces_own(database: &Database) {

@@ -12,6 +12,7 @@ on_both!(
     a_restored_database_signs_nothing_until_a_successor_starts,
     a_restore_that_grew_elsewhere_is_noticed,
     a_tree_that_does_not_give_its_root_is_not_signed,
+    a_successor_repeats_erasures_and_outlives_a_restore,
 );
 
 fn a_restored_database_signs_nothing_until_a_successor_starts(database: &Database) {
@@ -68,4 +69,31 @@ fn a_tree_that_does_not_give_its_root_is_not_signed(database: &Database) {
     database.execute("UPDATE logs SET edge = (SELECT salt FROM receipts)");
     client.import(receipt("r2", "A")).fails(503, "log_halted");
     assert_eq!((checkpoint(&client), client.total()), (signed, 1));
+}
+
+fn a_successor_repeats_erasures_and_outlives_a_restore(database: &Database) {
+    fill(database, 0..2);
+    database.run("erase r0 --reason leaked");
+    database.run("backup copy");
+    let new_key = database.run("log restart").parse().unwrap();
+    let (server, client) = database.serve();
+    assert!(matches!(entries(&client, &new_key)[2], Entry::Erasure { index: 1, .. }));
+    assert_eq!(client.get("/api/v1/work-ledger/erasures/2").is(200).str("/reason"), "leaked");
+
+    drop(server);
+    database.roll_back_to("copy");
+    assert!(database.run("log list").contains("says that it has a successor"));
+}
+
+#[test]
+fn a_copy_under_another_name_cannot_sign_a_second_history() {
+    let database = Database::sqlite();
+    fill(&database, 0..1);
+    database.run("backup copy");
+    fill(&database, 1..2);
+    assert!(database.fail("import fill.jsonl --db copy").contains("is halted"));
+
+    fs::remove_dir_all(database.file("awr-checkpoints")).unwrap();
+    fs::write(database.file("awr-checkpoints"), "").unwrap();
+    assert!(database.fail("import fill.jsonl").contains("awr-checkpoints"));
 }
