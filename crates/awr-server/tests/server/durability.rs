@@ -93,10 +93,10 @@ fn a_full_disk_is_a_503_and_then_over(database: &Database) {
     let fault = |full| {
         match (database.is_sqlite(), full) {
         (true, _) => {
-            let size = database.file("awr.db-wal").metadata().unwrap().len() + 5000;
-            let limit = if full { format!("--fsize={size}:") } else { "--fsize=unlimited:".into() };
+            // No commit fits, even if the write-ahead log starts again from its beginning.
+            let limit = if full { "--fsize=5000:" } else { "--fsize=unlimited:" };
             let pid = format!("--pid={}", server.pid());
-            assert!(database.program("prlimit").args([pid, limit]).status().unwrap().success());
+            assert!(database.program("prlimit").args([&pid, limit]).status().unwrap().success());
         }
         (false, true) => database.execute(
             "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
