@@ -1,4 +1,4 @@
-//! Reading a whole working tree. `docs/run.md` gives the construction of its digest.
+//! Reading a whole working tree. `docs/tree-digest.md` gives the construction of its digest.
 //!
 //! Git says which paths belong. What is at each path comes from the disk, never from Git's index.
 

@@ -24,7 +24,7 @@ enum Binary {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let mut command = match args.binary {
-        Binary::Awr => super::Command::command(),
+        Binary::Awr => super::Cli::command(),
         Binary::AwrVerify => awr_verify::Args::command(),
     };
     // Written straight to a closed pipe, `generate` would panic.

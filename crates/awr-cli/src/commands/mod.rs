@@ -11,6 +11,7 @@ mod key;
 mod keygen;
 mod list;
 mod new;
+mod overview;
 mod people;
 mod policy;
 mod pull;
@@ -26,21 +27,28 @@ use std::process::ExitCode;
 
 use crate::exit::{self, Failure};
 
-/// Make, sign, gate and report on Agent Work Receipts. To verify them, use awr-verify.
+/// Record what AI agents do as signed receipts, gate merges on them, and share them with a team
 #[derive(clap::Parser)]
-#[command(name = "awr", version)]
+#[command(name = "awr", version, help_template = overview::template())]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
-    /// Set this repository up: your keys, its policy and, if asked, its CI
+    /// Set this repository up: keys, a policy, and agents' hooks
     Init(init::Args),
     /// Show which agents are recorded, and what is left to do
     Status(status::Args),
-    /// Run a command, and write a receipt of what really happened
+    /// Run a command, and write a receipt of the files it changed
     Run(run::Args),
-    /// Run a check on the working tree, and write a receipt of it
+    /// Run the tests, or another check, and sign the result
     Check(run::CheckArgs),
-    /// Decide whether a change, or some receipts, meet a policy
+    /// Pass or fail a branch by its receipts and your policy
     Gate(gate::Args),
-    /// Sign a change's unrecorded edits as your own work
+    /// Sign edits that no receipt records as your own work
     Claim(people::claim::Args),
     /// Approve someone else's change
     Approve(people::decide::Approve),
@@ -56,25 +64,25 @@ enum Command {
     New(new::Args),
     /// Print a receipt's content hash, or attach it
     Hash(hash::Args),
-    /// Commit to a trace's spans, and prove one span
+    /// Make a receipt from an OpenTelemetry trace, or tie one to it
     Trace(trace::Args),
-    /// Start a policy, or add and revoke its keys
+    /// Start a policy, or add and revoke the keys that it trusts
     Policy(policy::Args),
-    /// List receipts, or their totals
+    /// List who did what, and add up what it cost
     List(list::Args),
-    /// Write receipts as a page for people
+    /// Write receipts as an HTML page or as Markdown
     Report(report::Args),
-    /// Send receipts to a team's ledger
+    /// Send receipts to your team's ledger, which awr-server hosts
     Push(push::Args),
     /// Fetch a ledger's receipts
     Pull(pull::Args),
     /// Check that a ledger has dropped, changed and reordered nothing
     Audit(audit::Args),
-    /// Print the RFC 8785 form of any JSON
+    /// Print any JSON in the canonical form that is hashed (RFC 8785)
     Canon(canon::Args),
-    /// Print a JSON Schema
+    /// Print the JSON Schema of a receipt
     Schema(schema::Args),
-    /// Record one event of an agent. `awr init --agent` has the agent run this
+    /// Record one event of an agent. Agents run this, not you
     Hook(hook::Args),
     /// Print shell completions
     Completions(completions::Args),
@@ -89,7 +97,7 @@ pub fn main() -> ExitCode {
     exit::main(dispatch)
 }
 
-fn dispatch(command: Command) -> Result<ExitCode, Failure> {
+fn dispatch(Cli { command }: Cli) -> Result<ExitCode, Failure> {
     Ok(match command {
         Command::Init(args) => init::run(args)?.into(),
         Command::Status(args) => status::run(&args)?.into(),

@@ -13,6 +13,9 @@ use crate::terminal::counted;
 use crate::{keys, output};
 
 const EXIT_CODES: &str = "\
+Example:
+  awr report .awr/receipts --trust .awr/policy.toml --output report.html
+
 Exit codes (a report is written with 0, 1 and 2, unless there was nothing to read):
   64  a usage error, or an unreadable key or trust file
    1  a receipt is unreadable or invalid; or no receipt was found

@@ -18,7 +18,7 @@ pub(super) struct Args {
     /// The workspace to export
     #[arg(long, value_name = "NAME", default_value = DEFAULT_WORKSPACE)]
     workspace: String,
-    /// Add each seal to its receipt's signatures
+    /// Add the server's own signature, its seal, to each receipt's signatures
     #[arg(long)]
     seals: bool,
     /// Also write each receipt's id, idempotency key and time to this new file, for `import --custody`

@@ -25,7 +25,7 @@ pub(super) enum Command {
         /// When it stops working: in a while (90d, 12h, 30m, 45s), or at a UTC date or a time
         #[arg(long, value_name = "WHEN", value_parser = expiry)]
         expires: Option<Time>,
-        /// A further right: gateway:drive, to record run receipts
+        /// A further right: gateway:drive, for OrgX clients that report their runs
         #[arg(long)]
         scope: Vec<Scope>,
     },

@@ -21,9 +21,21 @@ use clap::{Parser, Subcommand};
 use log_settings::LogSettings;
 use terminal::{counter, note};
 
-/// Validates Agent Work Receipts for anyone, and keeps them in a durable ledger
+const BY_JOB: &str = "\
+Start:
+  awr-server serve
+  awr-server key create --role upload --name ci
+  awr-server trust set .awr/policy.toml
+Keep the data safe:
+  awr-server backup copy.db
+  awr-server export > receipts.jsonl
+Answer an auditor:
+  awr-server log key
+  awr-server erase ID --reason 'It held a password'";
+
+/// Host a team's Agent Work Receipts in a ledger, with an HTTP API and web pages
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = BY_JOB)]
 pub(crate) struct Cli {
     /// A SQLite file, or a postgres:// URL
     // A plain string, because clap would repeat a URL that it refuses, password and all.
@@ -48,7 +60,7 @@ enum Command {
     Workspace(workspace::Command),
     /// Say whose signatures a workspace trusts
     Trust(trust::Args),
-    /// List and rotate the keys that seal receipts
+    /// List and rotate the server's own key, which signs each receipt that it takes in
     #[command(subcommand)]
     SealingKey(sealing_key::Command),
     /// Show the key and the state of a workspace's append-only log

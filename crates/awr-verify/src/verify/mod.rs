@@ -21,6 +21,10 @@ use crate::log_policy::LogOptions;
 use crate::proofs::Proofs;
 
 const EXIT_CODES: &str = "\
+Examples:
+  awr-verify receipt.json --keys keys.json --strict
+  awr-verify .awr/receipts --trust .awr/policy.toml --strict
+
 Exit codes (with many receipts, the first of these that any earned):
   64  a usage error, or an unreadable key
    1  unreadable, not JSON, or invalid; or no receipt was found

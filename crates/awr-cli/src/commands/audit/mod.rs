@@ -21,6 +21,11 @@ use crate::terminal::{self, Layout, path_text};
 use feed::{Feed, LocalFeed};
 
 const EXIT_CODES: &str = "\
+Example:
+  awr audit --server https://ledger.example.com --log-key ledger.vkey --state audit.state
+
+Whoever runs the server prints the key with `awr-server log key`.
+
 Exit codes (the first that applies):
   64  a usage error, or an unusable key or policy
    2  the ledger, or the copy, is wrong
@@ -42,11 +47,11 @@ pub(super) struct Args {
     #[command(flatten)]
     log: LogOptions,
 
-    /// The checkpoint of the last audit, which the log must extend. An audit that holds writes it
+    /// The file that remembers the log between audits. An audit that passes updates it
     #[arg(long, value_name = "FILE")]
     state: PathBuf,
 
-    /// A checkpoint or a .tlog-proof that the log must extend too. Repeatable
+    /// Another audit's state, or a .tlog-proof, that the log must agree with. Repeatable
     #[arg(long, value_name = "FILE")]
     extends: Vec<PathBuf>,
 

@@ -23,6 +23,9 @@ pub(super) use change::OpenChange;
 use root::Root;
 
 const EXIT_CODES: &str = "\
+Example:
+  awr gate --base origin/main
+
 Exit codes (the first that applies):
   64  a usage error, an unusable policy or base, or a working tree that cannot be read
    1  a receipt is unreadable or invalid

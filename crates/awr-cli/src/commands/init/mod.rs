@@ -24,6 +24,9 @@ const WORKFLOW: &str = ".github/workflows/awr.yml";
 const WORKFLOW_TEXT: &str = include_str!("workflow.yml");
 
 const AFTER_HELP: &str = "\
+Example:
+  awr init --agent claude --github
+
 It makes two keys in $XDG_CONFIG_HOME/awr or ~/.config/awr, one for you and one for your agents,
 and lists both in .awr/policy.toml. It replaces no key, and can be run again at any time.";
 

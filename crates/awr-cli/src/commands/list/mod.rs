@@ -30,6 +30,9 @@ use rows::{Listing, Reader};
 const FAILURES_NAMED: usize = 5;
 
 const EXIT_CODES: &str = "\
+Example:
+  awr list --since 2027-01-01 --by person
+
 Exit codes (the list is written with 0, 1 and 2):
   64  a usage error, an unknown commit, or an unreadable key or trust file
    1  a receipt is unreadable or invalid, whatever the filters

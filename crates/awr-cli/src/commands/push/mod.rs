@@ -22,6 +22,9 @@ use keeper::{Keeper, Wanted};
 use queue::{Queue, Tally};
 
 const EXIT_CODES: &str = "\
+Example:
+  AWR_TOKEN=oxk_… awr push --server https://ledger.example.com
+
 Only what the server lacks is sent, so the same command resumes, and is safe to repeat.
 The proof that FILE is in the ledger's log is kept in FILE.tlog-proof; those of an archive, in FILE.tlog-proofs.
 

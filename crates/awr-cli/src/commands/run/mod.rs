@@ -28,12 +28,18 @@ use check::Subject;
 use job::{Job, Options};
 
 const AFTER_HELP: &str = "\
+Example:
+  awr run --intent 'Format the code' -- cargo fmt
+
 The exit code is the command's; 127 or 126 if it could not start. Before it starts, 64 is a usage
 error, and 1 or 2 an invalid or altered --reviews receipt. Afterwards, 70 means
 that the receipt or the output could not be written where it was asked for.";
 
 const AFTER_CHECK_HELP: &str = "\
-The command runs in a fresh copy of the digested files, so no ignored file can help it.
+Example:
+  awr check -- cargo test
+
+The command runs in a fresh copy of the files that Git does not ignore.
 
 The exit code is the command's; 127 or 126 if it could not start. Before it starts, 64 is a usage
 error. Afterwards, 70 means that the receipt or the output could not be written.";
@@ -41,7 +47,7 @@ error. Afterwards, 70 means that the receipt or the output could not be written.
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct Args {
-    /// Write a checker's receipt, of a command that checks the work in this receipt
+    /// Record the command as a check of the work in this receipt, and not as new work
     #[arg(long, value_name = "RECEIPT")]
     reviews: Option<PathBuf>,
 

@@ -18,7 +18,7 @@ use crate::terminal::{self, Layout};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// First seal what killed sessions left behind, as an agent's next start would
+    /// First write the receipts that killed sessions still owe, as an agent's next start would
     #[arg(long)]
     seal: bool,
 
@@ -162,7 +162,7 @@ impl Status {
             let session = match recorder.inspect(&name, &redactor) {
                 Ok(session) => session,
                 Err(failure) => {
-                    self.next.push(format!("A session cannot be sealed: {failure}"));
+                    self.next.push(format!("A session's receipts cannot be written: {failure}"));
                     continue;
                 }
             };
@@ -183,7 +183,7 @@ impl Status {
             });
         }
         if needs_sealing {
-            self.next.push("A session waits to be sealed: run `awr status --seal`.".into());
+            self.next.push("A session still owes receipts: run `awr status --seal`.".into());
         }
         Ok(())
     }

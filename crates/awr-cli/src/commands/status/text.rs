@@ -19,7 +19,7 @@ impl Status {
         lines.push(heading("Open sessions", self.open_sessions.is_empty()));
         for row in &self.open_sessions {
             let mut line = format!("  {:8} {}: {}; ", row.agent, row.id, row.state);
-            line += &format!("{} sealed", counted(row.sealed_turns, "turn"));
+            line += &format!("{} recorded", counted(row.sealed_turns, "turn"));
             if row.unsealed_turns > 0 {
                 let calls = counted(row.unsealed_calls, "call");
                 line += &format!(", {} with {calls} not yet", row.unsealed_turns);

@@ -22,9 +22,9 @@ pub(super) struct Args {
 enum Command {
     /// Make a signed receipt from an OpenTelemetry GenAI trace
     Receipt(receipt::Args),
-    /// Print the Merkle root of a trace, or of each trace and its id
+    /// Print the hash (Merkle root) of a trace's spans, or of each trace and its id
     Root(root::Args),
-    /// Add a commitment to a receipt for each trace; awr-verify --spans checks them
+    /// Put each trace's hash into a receipt; awr-verify --spans checks it
     Commit(commit::Args),
     /// Print one span, with proof that it is in its trace
     Prove(prove::Args),
