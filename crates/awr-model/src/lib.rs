@@ -16,6 +16,7 @@ mod text;
 mod validated;
 mod verification;
 mod verifier;
+mod words;
 
 pub use answer::Answer;
 pub use awr_digest::{self as digest, ContentState, Digest};
@@ -34,3 +35,4 @@ pub use text::{MAX_BYTES, TextError, decode};
 pub use validated::Validated;
 pub use verification::{Claims, Validation, Verification};
 pub use verifier::Verifier;
+pub use words::counted;

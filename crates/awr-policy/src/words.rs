@@ -1,5 +1,6 @@
 //! Pieces of the gate's sentences. All are safe to print.
 
+pub(crate) use awr_model::counted;
 use awr_model::jcs::Printable;
 use awr_model::receipt::ActorId;
 
@@ -24,9 +25,4 @@ pub(crate) fn argument(word: &str) -> String {
     let printable = Printable::new(word).to_string();
     // Only a zero byte cannot be quoted, and that is escaped by now.
     shlex::try_quote(&printable).map(String::from).unwrap_or_default()
-}
-
-/// `1 path`, `2 paths`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
 }

@@ -1,16 +1,13 @@
 //! The sentences of a receipt. With no prompt and no arguments, they are all that a reader has.
 
 use awr_model::changes::Change;
+pub(crate) use awr_model::counted;
 
 use crate::{Call, CallKind, CallResult, Ending, Request};
 
 /// How many files or tools a sentence names before it counts the rest.
 const MAX_NAMED: usize = 3;
 const MAX_NAME: usize = 120;
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// Such as `a, b, c and 2 more`.
 fn listed(names: &[String]) -> String {

@@ -24,9 +24,9 @@ pub fn count(count: usize) -> String {
     grouped(&count.to_string())
 }
 
-/// `1 receipt`, `2 receipts`.
+/// `1 receipt`, `1,234 receipts`.
 pub fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+    awr_model::counted(count(number), noun)
 }
 
 /// With all its digits, and commas between its thousands.

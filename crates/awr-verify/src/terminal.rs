@@ -42,12 +42,9 @@ pub fn path_text(path: &Path) -> String {
     Printable::new(&path.to_string_lossy()).to_string()
 }
 
-/// `1 receipt`, `2 receipts`.
+/// `1 receipt`, `1,234 receipts`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{} {noun}s", indicatif::HumanCount(count)),
-    }
+    awr_model::counted(indicatif::HumanCount(count.try_into().unwrap_or(u64::MAX)), noun)
 }
 
 /// How JSON output is laid out.

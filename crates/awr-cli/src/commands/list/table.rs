@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use awr_model::Standing;
 use awr_model::jcs::Printable;
+use awr_report::figures::count;
 use awr_report::totals::{Covers, Total};
-use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
 use super::By;
@@ -109,10 +109,6 @@ fn cost(total: &Total) -> String {
         (spent, unknown) if spent.is_empty() => format!("unknown for {}", count(unknown)),
         (spent, unknown) => format!("{spent}, and unknown for {}", count(unknown)),
     }
-}
-
-fn count(count: usize) -> String {
-    HumanCount(count as u64).to_string()
 }
 
 fn cut(text: &str, characters: usize) -> String {
