@@ -9,9 +9,10 @@ mod signers;
 use std::path::PathBuf;
 
 use awr_model::receipt::ActorId;
+use awr_policy::POLICY_PATH;
 use awr_tree::Git;
 
-use super::policy::{Draft, POLICY};
+use super::policy::Draft;
 use crate::exit::{Exit, Failure};
 use crate::output;
 use crate::recorder::Recorder;
@@ -66,7 +67,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         return args.agents.remove(&checkout);
     }
     let edits = args.agents.plan(&checkout)?;
-    let mut policy = Draft::open_or_start(&checkout.writable(POLICY)?)?;
+    let mut policy = Draft::open_or_start(&checkout.writable(POLICY_PATH)?)?;
     let workflow = if args.github { Some(checkout.writable(WORKFLOW)?) } else { None };
 
     // The user's own copy of the settings carries their choices into the next repository.
@@ -110,7 +111,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         ));
     } else if is_policy_changed {
         steps.next.push(format!(
-            "Your keys count once this edit of {POLICY} is on the base branch. Push it on a\n\
+            "Your keys count once this edit of {POLICY_PATH} is on the base branch. Push it on a\n\
              branch of its own; someone who is already trusted then signs it there with\n\
              awr claim --base {base}"
         ));

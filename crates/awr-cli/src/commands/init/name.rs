@@ -1,10 +1,11 @@
 //! The person's name, when `--name` does not give it.
 
 use awr_model::receipt::{ActorId, ActorType};
+use awr_policy::POLICY_PATH;
 
 use super::git;
 use super::keys::Keys;
-use crate::commands::policy::{Draft, POLICY};
+use crate::commands::policy::Draft;
 use crate::exit::{Exit, Failure};
 use crate::settings::{Settings, person_named};
 
@@ -39,7 +40,7 @@ pub(super) fn choose(
     let is_ours =
         named.iter().any(|it| it.key == keys.person.public || it.key == keys.agent.public);
     if !named.is_empty() && !is_ours {
-        let why = format!("{POLICY} already lists other keys for {}", person.printable());
+        let why = format!("{POLICY_PATH} already lists other keys for {}", person.printable());
         return Err(Failure::new(Exit::Usage, why).help(
             "if that is you, say so by giving that name with --name; otherwise give another",
         ));

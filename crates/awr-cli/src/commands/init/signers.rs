@@ -1,12 +1,12 @@
 //! The two signers that `awr init` puts into the policy.
 
 use awr_model::receipt::{ActorId, ActorType};
-use awr_policy::{ActorPattern, Signer};
+use awr_policy::{ActorPattern, POLICY_PATH, Signer};
 use toml_edit::Array;
 
 use super::Steps;
 use super::keys::{KeyFile, Keys};
-use crate::commands::policy::{Draft, POLICY, described};
+use crate::commands::policy::{Draft, described};
 use crate::exit::{Exit, Failure};
 use crate::terminal::path_text;
 
@@ -38,7 +38,8 @@ pub(super) fn list(
             ));
         }
         Some(listed) => {
-            let why = format!("{POLICY} lists your key as {}, not for you", described(&listed));
+            let why =
+                format!("{POLICY_PATH} lists your key as {}, not for you", described(&listed));
             return Err(Failure::new(Exit::Usage, why).help("give a key of your own with --key"));
         }
     }
@@ -58,9 +59,9 @@ pub(super) fn list(
 
     let is_changed = policy.signers() != before;
     steps.did.push(match (policy.is_new(), is_changed) {
-        (true, _) => format!("Wrote {POLICY}, which trusts both keys"),
-        (false, true) => format!("Updated {POLICY} to trust both keys"),
-        (false, false) => format!("{POLICY} already lists both keys"),
+        (true, _) => format!("Wrote {POLICY_PATH}, which trusts both keys"),
+        (false, true) => format!("Updated {POLICY_PATH} to trust both keys"),
+        (false, false) => format!("{POLICY_PATH} already lists both keys"),
     });
     Ok(is_changed)
 }
@@ -71,7 +72,7 @@ fn is_one_persons(signer: &Signer) -> bool {
 
 fn refuse_revoked(policy: &Draft, key: &KeyFile) -> Result<(), Failure> {
     if policy.is_revoked(&key.public) {
-        let why = format!("{POLICY} has revoked the key {}", path_text(&key.path));
+        let why = format!("{POLICY_PATH} has revoked the key {}", path_text(&key.path));
         return Err(Failure::new(Exit::Usage, why)
             .help("move that file away, and `awr init` makes a new key"));
     }

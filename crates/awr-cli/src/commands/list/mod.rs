@@ -14,10 +14,9 @@ use std::path::{Path, PathBuf};
 
 use awr_model::Verifier;
 use awr_model::schema::Scope;
-use awr_policy::Policy;
+use awr_policy::{POLICY_PATH, Policy};
 use awr_report::totals;
 
-use super::policy::POLICY;
 use crate::exit::{Exit, Failure};
 use crate::inputs::Inputs;
 use crate::settings::{Checkout, from_top, own_receipts};
@@ -157,7 +156,7 @@ impl Args {
         if self.trust.is_some() || self.keys.is_some() {
             return self.trust.clone();
         }
-        Some(from_top(checkout, POLICY)).filter(|path| path.exists())
+        Some(from_top(checkout, POLICY_PATH)).filter(|path| path.exists())
     }
 
     fn verifier(&self, policy: Option<&Policy>) -> Result<Verifier, Failure> {

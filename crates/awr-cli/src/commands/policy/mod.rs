@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use awr_model::jcs::Printable;
 use awr_model::receipt::{ActorId, ActorType, parse_id};
 use awr_model::{PublicKey, Timestamp};
-use awr_policy::Signer;
+use awr_policy::{POLICY_PATH, Signer};
 use toml_edit::Datetime;
 
 use crate::exit::{Exit, Failure};
@@ -17,9 +17,6 @@ use crate::settings::Checkout;
 use crate::terminal::path_text;
 use crate::{files, output};
 pub(super) use draft::Draft;
-
-/// Where a repository keeps its policy, from its top.
-pub(super) const POLICY: &str = ".awr/policy.toml";
 
 const TAKES_EFFECT: &str = "`awr gate --base` sees the edit once it is on the base branch";
 
@@ -255,8 +252,8 @@ fn policy_to_edit(named: Option<PathBuf>) -> Result<PathBuf, Failure> {
             Err(Failure::new(Exit::Usage, "the policy is edited in place").help("name its file"))
         }
         (Some(path), _) => Ok(path),
-        (None, Some(checkout)) => checkout.writable(POLICY),
-        (None, None) => Ok(POLICY.into()),
+        (None, Some(checkout)) => checkout.writable(POLICY_PATH),
+        (None, None) => Ok(POLICY_PATH.into()),
     }
 }
 

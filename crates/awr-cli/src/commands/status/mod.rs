@@ -2,12 +2,13 @@
 
 mod text;
 
+use awr_policy::POLICY_PATH;
 use awr_record::settings::Installed;
 use awr_record::{Millis, Redactor};
 use awr_tree::{Git, RECEIPTS};
 use serde::Serialize;
 
-use super::policy::{Draft, POLICY};
+use super::policy::Draft;
 use crate::exit::{Exit, Failure};
 use crate::output;
 use crate::recorder::agent_settings::{self, Setup};
@@ -148,9 +149,10 @@ impl Status {
     fn check_key(&mut self, recorder: &Recorder) -> Result<(), Failure> {
         let Some(settings) = Settings::load(&recorder.checkout)? else { return Ok(()) };
         let key_id = settings.agent_identity()?.key_id;
-        let policy = Draft::open(&recorder.checkout.top.join(POLICY));
+        let policy = Draft::open(&recorder.checkout.top.join(POLICY_PATH));
         if !policy.is_ok_and(|policy| policy.signer(&key_id).is_some_and(|it| !it.revoked)) {
-            self.next.push(format!("{POLICY} does not trust your agents' key: run `awr init`."));
+            self.next
+                .push(format!("{POLICY_PATH} does not trust your agents' key: run `awr init`."));
         }
         Ok(())
     }
