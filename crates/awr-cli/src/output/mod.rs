@@ -162,6 +162,7 @@ fn refused(path: &Path, why: &str) -> Failure {
         .help("choose another file name")
 }
 
-fn unwritable(path: &Path, error: impl Display) -> Failure {
+/// For a file or folder that could not be written.
+pub(crate) fn unwritable(path: &Path, error: impl Display) -> Failure {
     Failure::new(Exit::Internal, format_args!("cannot write {}: {error}", path_text(path)))
 }

@@ -240,9 +240,8 @@ fn stage(folder: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Failure {
-    let why = match error.kind() {
-        ErrorKind::AlreadyExists => "a file of that name is in the way".to_owned(),
-        _ => error.to_string(),
-    };
-    Failure::new(Exit::Internal, format_args!("cannot write {}: {why}", path_text(path)))
+    match error.kind() {
+        ErrorKind::AlreadyExists => output::unwritable(path, "a file of that name is in the way"),
+        _ => output::unwritable(path, error),
+    }
 }

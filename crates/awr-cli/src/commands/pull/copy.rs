@@ -4,7 +4,6 @@
 //! server sends, but for receipts that were erased since. So a pull that was cut off heals, and
 //! someone else's file is left alone.
 
-use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,10 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::growing::Growing;
 use crate::exit::{Exit, Failure};
+use crate::files;
 use crate::log_folder::LogFolder;
+use crate::output::{self, unwritable};
 use crate::remote::Labelled;
 use crate::terminal::path_text;
-use crate::{files, output};
 
 pub(super) struct LocalCopy<'a> {
     path: &'a Path,
@@ -136,8 +136,4 @@ impl<'a> LocalCopy<'a> {
     pub(super) fn added(&self) -> usize {
         self.added
     }
-}
-
-fn unwritable(path: &Path, error: impl Display) -> Failure {
-    Failure::new(Exit::Internal, format_args!("cannot write {}: {error}", path_text(path)))
 }
