@@ -117,11 +117,12 @@ impl Repository {
         let Some(after) = change.after else { return true };
         let path = self.top().join(paths::from_git(&change.path));
         let is_small = path.metadata().is_ok_and(|it| it.len() <= Proof::MAX_BYTES as u64);
-        after.mode == Mode::File
-            && is_small
-            && fs::read(path).is_ok_and(|bytes| {
-                awr_model::decode(&bytes).is_ok_and(|text| Proof::parse(&text).is_ok())
-            })
+        if after.mode != Mode::File || !is_small {
+            return false;
+        }
+        let Ok(bytes) = fs::read(path) else { return false };
+        let Ok(text) = awr_model::decode(&bytes) else { return false };
+        Proof::parse(&text).is_ok()
     }
 
     /// The receipts on the disk that Git did not list.

@@ -2,15 +2,18 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
+use awr_log::Proof;
 use awr_model::Digest;
 use awr_policy::Workspace;
 use awr_tree::{Error, Git, Reading};
 
 use crate::exit::{Exit, Failure};
+use crate::files;
 use crate::reading::with_progress;
 use crate::terminal::path_text;
 
@@ -59,25 +62,14 @@ impl Root {
         Self { folder: top.into(), tree: Some(tree), digests: RwLock::default() }
     }
 
-    /// The digest of the file at `path`, unless the way there leaves the root.
     /// The files that a tree digest leaves out as proofs, and that are none, each with the reason.
     /// Nothing would vouch for what they hold.
     pub(super) fn false_proofs(&self) -> Vec<(PathBuf, String)> {
         let mut found = Vec::new();
-        for entry in
-            std::fs::read_dir(self.folder.join(awr_tree::RECEIPTS)).into_iter().flatten().flatten()
-        {
-            if !entry.file_name().as_encoded_bytes().ends_with(b".tlog-proof") {
-                continue;
-            }
-            let text = match entry.file_type() {
-                Ok(kind) if kind.is_file() => {
-                    crate::files::read_text(&entry.path()).map_err(|it| it.to_string())
-                }
-                _ => Err("not a regular file".into()),
-            };
-            if let Err(why) =
-                text.and_then(|text| awr_log::Proof::parse(&text).map_err(|it| it.to_string()))
+        let Ok(entries) = fs::read_dir(self.folder.join(awr_tree::RECEIPTS)) else { return found };
+        for entry in entries.flatten() {
+            if entry.file_name().as_encoded_bytes().ends_with(b".tlog-proof")
+                && let Err(why) = read_proof(&entry)
             {
                 found.push((entry.path(), why));
             }
@@ -86,22 +78,24 @@ impl Root {
         found
     }
 
+    fn known_digest(&self, path: &Path) -> Option<Digest> {
+        self.digests.read().unwrap_or_else(PoisonError::into_inner).get(path).copied()
+    }
+
+    /// The digest of the file at `path`, unless the way there leaves the root.
     fn digest(&self, path: &Path) -> io::Result<Option<Digest>> {
         if !path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
             return Ok(None);
         }
-        let known = |path: &Path| {
-            self.digests.read().unwrap_or_else(PoisonError::into_inner).get(path).copied()
-        };
         let spelled = self.folder.join(path);
-        if let Some(digest) = known(&spelled) {
+        if let Some(digest) = self.known_digest(&spelled) {
             return Ok(Some(digest));
         }
         let real = spelled.canonicalize()?;
         if !real.starts_with(&self.folder) {
             return Ok(None);
         }
-        let digest = match known(&real) {
+        let digest = match self.known_digest(&real) {
             Some(digest) => digest,
             None => awr_tree::file_digest(&real).map_err(cause)?.0,
         };
@@ -109,6 +103,14 @@ impl Root {
         digests.extend([(spelled, digest), (real, digest)]);
         Ok(Some(digest))
     }
+}
+
+fn read_proof(entry: &DirEntry) -> Result<Proof, String> {
+    if !entry.file_type().is_ok_and(|kind| kind.is_file()) {
+        return Err("not a regular file".into());
+    }
+    let text = files::read_text(&entry.path()).map_err(|error| error.to_string())?;
+    Proof::parse(&text).map_err(|error| error.to_string())
 }
 
 /// The caller names the file, as the receipt spells it.
