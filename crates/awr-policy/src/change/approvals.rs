@@ -19,24 +19,6 @@ pub(super) fn words(
     trusted: &Trusted<'_>,
     dropped: &[&Facts],
 ) -> Vec<Word> {
-    let present =
-        trusted.all.iter().filter(|it| matches!(it.kind, Kind::Approval | Kind::Rejection));
-    let deleted = dropped.iter().filter(|it| it.kind == Kind::Rejection);
-    let mut in_order: Vec<&Facts> = present.chain(deleted).copied().collect();
-    // Of two words at one instant, the rejection is the later.
-    in_order.sort_by_key(|facts| (facts.completed_at, facts.kind == Kind::Rejection));
-    let mut latest = BTreeMap::new();
-    for facts in in_order {
-        // What an agent's key signs in a person's name must not displace that person's own word.
-        let is_own_word = is_a_persons_word(facts, policy);
-        let speaker = (facts.actor(), is_own_word);
-        let rejects_this = |it: &&Facts| it.kind == Kind::Rejection && it.change == Some(digest);
-        // Only a word on this very change takes back its rejection.
-        if facts.change == Some(digest) || !latest.get(&speaker).is_some_and(rejects_this) {
-            latest.insert(speaker, facts);
-        }
-    }
-
     let mut authors: Vec<&ActorId> = Vec::new();
     for facts in &trusted.work {
         authors.push(facts.actor());
@@ -46,7 +28,7 @@ pub(super) fn words(
     authors.dedup();
 
     let (mut all, mut used_keys) = (Vec::new(), Vec::new());
-    for facts in latest.into_values() {
+    for facts in latest_words(policy, digest, trusted, dropped) {
         let approves = facts.kind == Kind::Approval;
         let not_counted = if facts.change != Some(digest) {
             Some("the change was edited afterwards")
@@ -71,8 +53,38 @@ pub(super) fn words(
     all
 }
 
+/// The approval or rejection that stands for each speaker, in the order of the actors.
+fn latest_words<'a>(
+    policy: &Policy,
+    digest: Digest,
+    trusted: &Trusted<'a>,
+    dropped: &[&'a Facts],
+) -> Vec<&'a Facts> {
+    let present =
+        trusted.all.iter().filter(|it| matches!(it.kind, Kind::Approval | Kind::Rejection));
+    let deleted = dropped.iter().filter(|it| it.kind == Kind::Rejection);
+    let mut in_order: Vec<&Facts> = present.chain(deleted).copied().collect();
+    // Of two words at one instant, the rejection is the later.
+    in_order.sort_by_key(|facts| (facts.completed_at, facts.kind == Kind::Rejection));
+    let mut latest = BTreeMap::<_, &Facts>::new();
+    for facts in in_order {
+        // What an agent's key signs in a person's name must not displace that person's own word.
+        let speaker = (facts.actor(), is_a_persons_word(facts, policy));
+        // Only a word on this very change takes back its rejection.
+        if let Some(earlier) = latest.get(&speaker)
+            && earlier.kind == Kind::Rejection
+            && earlier.change == Some(digest)
+            && facts.change != Some(digest)
+        {
+            continue;
+        }
+        latest.insert(speaker, facts);
+    }
+    latest.into_values().collect()
+}
+
 fn is_a_persons_word(facts: &Facts, policy: &Policy) -> bool {
-    facts.is_a_persons() && facts.keys.iter().any(|key| !policy.signers.key(*key).is_an_agents())
+    facts.is_a_persons() && facts.has_a_key_of_no_agent(&policy.signers)
 }
 
 /// Why a person's approval of this very change does not count, if it does not.

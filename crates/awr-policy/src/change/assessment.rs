@@ -73,7 +73,9 @@ impl Assessment {
         let found = match rules::sound(verification) {
             Ok(receipt) => {
                 let mut facts = Facts::of(&name, receipt, policy, workspace);
-                if let Some(log) = policy.log().filter(|_| facts.is_work()) {
+                if facts.is_work()
+                    && let Some(log) = policy.log()
+                {
                     facts.not_logged = rules::logged(receipt, proof, log).err();
                 }
                 Found::Sound(Box::new(facts))
@@ -161,7 +163,7 @@ impl Facts {
         if self.kind == Kind::Claim && !self.is_a_persons() {
             return Err("only a person can claim work, and its actor is not human".into());
         }
-        if self.is_a_persons() && self.keys.iter().all(|key| signers.key(*key).is_an_agents()) {
+        if self.is_a_persons() && !self.has_a_key_of_no_agent(signers) {
             return Err(
                 "its key also speaks for an agent, so it cannot claim work for a person".into()
             );
@@ -207,6 +209,11 @@ impl Facts {
 
     pub(super) fn is_a_persons(&self) -> bool {
         self.actor().kind == ActorType::Human
+    }
+
+    /// Whether one of the keys that vouch for it is one that no agent can use.
+    pub(super) fn has_a_key_of_no_agent(&self, signers: &Signers) -> bool {
+        self.keys.iter().any(|key| !signers.key(*key).is_an_agents())
     }
 }
 

@@ -75,12 +75,17 @@ pub(super) fn check_result(work: &[&Facts], require: &Requirements, failures: &m
 }
 
 fn last_of<'a>(work: &[&'a Facts], kinds: &[Kind]) -> Option<&'a Facts> {
-    let candidates = || work.iter().copied().filter(|facts| kinds.contains(&facts.kind));
+    let mut candidates = Vec::new();
     // Clocks differ between machines, so a step that another follows is never the last.
-    let followed: HashSet<&str> =
-        candidates().flat_map(|facts| &facts.predecessors).map(String::as_str).collect();
+    let mut followed = HashSet::new();
+    for &facts in work {
+        if kinds.contains(&facts.kind) {
+            candidates.push(facts);
+            followed.extend(facts.predecessors.iter().map(String::as_str));
+        }
+    }
     // Of two that end together, the one with more faults counts.
-    candidates().max_by_key(|facts| {
+    candidates.into_iter().max_by_key(|facts| {
         let faults = facts.unmet_if_last.0.len() + facts.unmet_as_result.0.len();
         (!followed.contains(facts.id()), facts.completed_at, faults)
     })
