@@ -5,6 +5,7 @@
 
 mod approvals;
 mod assessment;
+mod checks;
 mod cost;
 mod decision;
 mod explain;
@@ -17,12 +18,10 @@ use assessment::{Facts, Found};
 use awr_model::Verification;
 use awr_model::changes::{self, Change};
 use awr_model::marks::Kind;
-use awr_model::receipt::ActorId;
 use awr_model::revision::{Latest, WorkId};
 use explain::Transitions;
 use failures::{Cure, Failures};
 
-use crate::checks::{Shortfall, Subject};
 use crate::requirements::UnrecordedRule;
 use crate::rules::Rule;
 use crate::{POLICY_PATH, Policy, Ruling, Workspace, words};
@@ -96,7 +95,7 @@ impl<'a> Gate<'a> {
         let digest = changes::digest(&self.branch.changes);
         let paid = [trusted.all.clone(), self.dropped_costs(&trusted, &dropped)].concat();
         let cost = cost::sum(&paid, &self.policy.require, &mut failures);
-        let checks = self.check_checks(&trusted, &mut failures);
+        let checks = checks::results(self.policy, self.workspace.tree(), &trusted, &mut failures);
         let words = approvals::words(self.policy, digest, &trusted, &dropped);
         approvals::check(self.policy, self.branch, &words, &mut failures);
         let unrecorded = self.check_paths(&trusted, &words, &mut failures);
@@ -181,41 +180,6 @@ impl<'a> Gate<'a> {
             }
         }
         latest.into_counted()
-    }
-
-    fn check_checks(&self, trusted: &Trusted<'_>, failures: &mut Failures<'_>) -> Vec<CheckResult> {
-        let require = &self.policy.require;
-        let mut authors: Vec<ActorId> = trusted.work.iter().map(|it| it.actor().clone()).collect();
-        authors.sort();
-        authors.dedup();
-        let subject = Subject { tree: self.workspace.tree(), authors: &authors };
-        let mut in_order = trusted.all.clone();
-        in_order.sort_by_key(|facts| facts.completed_at);
-        let runs: Vec<_> = in_order.iter().filter_map(|facts| facts.run.as_ref()).collect();
-        let mut results = Vec::new();
-        for check in &require.check {
-            // A pass counts only if the command has not failed on this tree since.
-            let failed = runs.iter().rposition(|run| check.failed_in(run, &subject));
-            let since = runs[failed.unwrap_or(0)..].iter().copied();
-            let found = check.find(&subject, since, &self.policy.signers);
-            if let Err(shortfall) = found {
-                let why = match shortfall {
-                    Shortfall::NoChecker => format!("{check}: nobody trusted has run it"),
-                    _ => format!("{check}: {shortfall}"),
-                };
-                failures.add("check", &why, [], Cure::Check(check.command.clone()));
-            }
-            results.push(CheckResult {
-                command: check.command.clone(),
-                passed_by: found.ok().map(|run| words::actor(&run.actor)),
-                in_place: found.is_ok_and(|run| run.in_place),
-            });
-        }
-        if require.level_needs_check() && results.iter().all(|it| it.passed_by.is_none()) {
-            let why = crate::rules::unchecked_level(require);
-            failures.add("claim_level", &why, [], Cure::EditPolicy);
-        }
-        results
     }
 
     /// Holds each changed path to the receipts, and returns the steps that none of them records.
