@@ -174,7 +174,7 @@ impl SignedCheckpoint {
         if self.checkpoint.origin != key.origin() {
             return Err(Error::OtherLog(self.checkpoint.origin.clone()));
         }
-        let Some(line) = self.lines.iter().find(|line| line.is_by(&key.0)) else {
+        let Some(line) = self.line_by(&key.0) else {
             return Err(Error::NotSigned(key.origin().into()));
         };
         match line.signature[..].try_into() {
@@ -190,8 +190,10 @@ impl SignedCheckpoint {
     /// # Errors
     /// [`Error::BadSignature`] if a line makes that claim falsely.
     pub fn cosignature(&self, key: &WitnessKey) -> Result<Option<Cosignature>, Error> {
-        let line = self.lines.iter().find(|line| line.is_by(&key.0));
-        line.map(|line| self.verify_cosignature(line, key)).transpose()
+        match self.line_by(&key.0) {
+            Some(line) => Ok(Some(self.verify_cosignature(line, key)?)),
+            None => Ok(None),
+        }
     }
 
     /// Adds the line of `key` from a witness's answer, in place of an earlier one. Other lines of
@@ -214,22 +216,27 @@ impl SignedCheckpoint {
         Ok(cosignature)
     }
 
+    /// The line that claims to be by `key`.
+    fn line_by(&self, key: &NamedKey) -> Option<&SignatureLine> {
+        self.lines.iter().find(|line| line.is_by(key))
+    }
+
     fn verify_cosignature(
         &self,
         line: &SignatureLine,
         key: &WitnessKey,
     ) -> Result<Cosignature, Error> {
-        let invalid = || Error::BadSignature(key.name().into());
-        let (&time, signature) = line.signature.split_first_chunk().ok_or_else(invalid)?;
-        let signature = signature.try_into().map_err(|_| invalid())?;
-        let time = u64::from_be_bytes(time);
-        let possible = time > 0 && i64::try_from(time).is_ok();
-        let message = cosigned_message(time, &self.body);
-        if possible && key.0.public.verifies(message.as_bytes(), signature) {
-            Ok(Cosignature { witness: key.name().into(), time })
-        } else {
-            Err(invalid())
+        if let Some((&time, signature)) = line.signature.split_first_chunk()
+            && let Ok(signature) = signature.try_into()
+        {
+            let time = u64::from_be_bytes(time);
+            let possible = time > 0 && i64::try_from(time).is_ok();
+            let message = cosigned_message(time, &self.body);
+            if possible && key.0.public.verifies(message.as_bytes(), signature) {
+                return Ok(Cosignature { witness: key.name().into(), time });
+            }
         }
+        Err(Error::BadSignature(key.name().into()))
     }
 }
 

@@ -145,10 +145,14 @@ impl Policy {
     }
 
     fn is_member(&self, index: usize) -> bool {
-        let mut rules = self.rules.iter();
-        rules.any(
-            |(_, rule)| matches!(rule, Rule::Group { members, .. } if members.contains(&index)),
-        )
+        for (_, rule) in &self.rules {
+            if let Rule::Group { members, .. } = rule
+                && members.contains(&index)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     fn define(&mut self, name: &str, rule: Rule) -> Result<(), String> {

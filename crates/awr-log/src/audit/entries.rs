@@ -9,6 +9,10 @@ use super::{Erasure, Fault, Held, History, Options, Report, Resource, Source, St
 use crate::merkle::Edge;
 use crate::{Entry, Policy, text};
 
+/// With so many faults, no newer checkpoint is fetched: a ledger that is wrong already could make
+/// us ask once for every receipt.
+const MAX_FAULTS_TO_CATCH_UP: u64 = 100;
+
 /// Walks through the entries beside the receipts. It keeps only what is unusual.
 pub(super) struct Entries<'a, S> {
     source: &'a S,
@@ -54,13 +58,12 @@ impl<'a, S: Source> Entries<'a, S> {
     }
 
     pub(super) fn add(&mut self, held: Held, report: &mut Report) -> Result<(), Stop<S::Error>> {
-        let receipt = || held.name();
         // The ledger may have grown since its checkpoint was fetched.
         if held.index.is_some_and(|index| index >= self.head.tree.size()) {
             self.catch_up(report)?;
         }
         let Some(index) = held.index.filter(|&index| index < self.head.tree.size()) else {
-            report.add_fault(Fault::NotLogged { receipt: receipt() });
+            report.add_fault(Fault::NotLogged { receipt: held.name() });
             return Ok(());
         };
         if index < report.checked_from {
@@ -72,9 +75,9 @@ impl<'a, S: Source> Entries<'a, S> {
         self.read_up_to(index + 1, report)?;
         let logged = self.missing.remove(&index).map(Entry::Receipt);
         if !is_in_order {
-            report.add_fault(Fault::OutOfOrder { index, receipt: receipt() });
+            report.add_fault(Fault::OutOfOrder { index, receipt: held.name() });
         } else if logged.is_none() || logged != held.entry {
-            report.add_fault(Fault::Altered { index, receipt: receipt() });
+            report.add_fault(Fault::Altered { index, receipt: held.name() });
         } else {
             report.receipts += 1;
             if let Some(standing) = held.standing {
@@ -103,8 +106,7 @@ impl<'a, S: Source> Entries<'a, S> {
     }
 
     fn catch_up(&mut self, report: &mut Report) -> Result<(), Stop<S::Error>> {
-        // A ledger that is wrong already could make us ask once for every receipt.
-        if report.fault_count >= 100 {
+        if report.fault_count >= MAX_FAULTS_TO_CATCH_UP {
             return Ok(());
         }
         self.head.refresh(self.source, self.policy, report)

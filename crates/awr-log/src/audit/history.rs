@@ -19,6 +19,20 @@ fn fetch<S: Source>(
     }
 }
 
+/// The size of the largest of `checkpoints` that a pinned key signed, or 0.
+fn largest_signed_size<'a>(
+    checkpoints: impl Iterator<Item = &'a SignedCheckpoint>,
+    policy: &Policy,
+) -> u64 {
+    let mut largest = 0;
+    for signed in checkpoints {
+        if let Ok(checkpoint) = policy.signed_by_log(signed) {
+            largest = largest.max(checkpoint.size);
+        }
+    }
+    largest
+}
+
 /// The newest checkpoint that the audit has fetched, and its tree.
 pub(super) struct Head<'a, S> {
     signed: SignedCheckpoint,
@@ -55,11 +69,9 @@ impl<'a, S: Source> Head<'a, S> {
         }
         head.check_extends(&start, report)?;
         // Only the receipts of the start are due. A source could choose an old one to excuse others.
-        let mut known = options.state.into_iter().chain(options.others).chain(&witnessed);
+        let known = options.state.into_iter().chain(options.others).chain(&witnessed);
         if report.history != History::Broken
-            && known.any(|it| {
-                policy.signed_by_log(it).is_ok_and(|it| it.size > start.unverified().size)
-            })
+            && largest_signed_size(known, policy) > start.unverified().size
         {
             let why = "the receipts are older than a checkpoint that is known; fetch them again";
             report.not_checked.push(why.into());
