@@ -123,9 +123,10 @@ impl FromStr for Scope {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Some(Self::GatewayDrive)
-            .filter(|scope| scope.as_str() == name)
-            .ok_or_else(|| Error::Invalid("the only scope is gateway:drive".into()))
+        if name == Self::GatewayDrive.as_str() {
+            return Ok(Self::GatewayDrive);
+        }
+        Err(Error::Invalid("the only scope is gateway:drive".into()))
     }
 }
 
@@ -230,7 +231,10 @@ impl Ledger {
             "UPDATE api_keys SET revoked_at = COALESCE(revoked_at, ?) WHERE id = ? OR hash = ?",
         );
         let update = update.bind(Time::now().0).bind(as_id(id_or_key)).bind(hashed(id_or_key));
-        (self.change([update]).await? > 0).then_some(()).ok_or(Error::NotFound("key"))
+        if self.change([update]).await? == 0 {
+            return Err(Error::NotFound("key"));
+        }
+        Ok(())
     }
 
     /// Who holds `key`, if it is a live one.

@@ -134,7 +134,7 @@ fn check_reason(reason: &str) -> Result<(), Error> {
         && reason.chars().count() <= MAX_REASON_CHARACTERS
         && !reason.chars().any(Printable::escapes);
     let rule = format!("a reason is one line of 1 to {MAX_REASON_CHARACTERS} printable characters");
-    is_sound.then_some(()).ok_or(Error::Invalid(rule))
+    if is_sound { Ok(()) } else { Err(Error::Invalid(rule)) }
 }
 
 async fn erasures(connection: &mut Connection, condition: Sql) -> Result<Vec<Erasure>, Error> {

@@ -54,11 +54,8 @@ impl Caller {
 
     async fn allowed(parts: &Parts, app: &App, may: fn(Role) -> bool) -> Result<Self, Problem> {
         let headers = &parts.headers;
-        let bearer = header(headers, AUTHORIZATION)
-            .and_then(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let (principal, in_browser) = match (bearer, session(headers)) {
-            (Some((_, key)), _) => (app.ledger.authenticate(key.trim()).await?, false),
+        let (principal, in_browser) = match (bearer_key(headers), session(headers)) {
+            (Some(key), _) => (app.ledger.authenticate(key).await?, false),
             (None, Some(session)) => {
                 if !parts.method.is_safe() {
                     same_origin(headers)?;
@@ -67,9 +64,12 @@ impl Caller {
             }
             (None, None) => (None, false),
         };
-        let unknown =
-            || Problem::unauthorized("send a live API key as `Authorization: Bearer oxk_…`");
-        let caller = Self { principal: principal.ok_or_else(unknown)?, in_browser };
+        let Some(principal) = principal else {
+            return Err(Problem::unauthorized(
+                "send a live API key as `Authorization: Bearer oxk_…`",
+            ));
+        };
+        let caller = Self { principal, in_browser };
         if let Some(known) = parts.extensions.get::<KnownParty>() {
             known.0.get_or_init(|| caller.party());
         }
@@ -110,6 +110,11 @@ impl FromRequestParts<App> for AnyRole {
     }
 }
 
+fn bearer_key(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, key) = header(headers, AUTHORIZATION)?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("bearer") { Some(key.trim()) } else { None }
+}
+
 pub(crate) fn session(headers: &HeaderMap) -> Option<&str> {
     let lines = headers.get_all(COOKIE).into_iter();
     let mut cookies = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
@@ -128,5 +133,5 @@ pub(crate) fn same_origin(headers: &HeaderMap) -> Result<(), Problem> {
         }
         (None, None) => true,
     };
-    own.then_some(()).ok_or_else(|| Problem::forbidden("this request came from another site"))
+    if own { Ok(()) } else { Err(Problem::forbidden("this request came from another site")) }
 }

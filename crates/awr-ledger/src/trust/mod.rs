@@ -89,10 +89,13 @@ impl Trust {
         {
             let remembered = locked(&self.verdicts);
             for &id in ids {
-                match remembered.get(id) {
-                    _ if judged.contains_key(id) => {}
-                    Some(verdict) => drop(judged.insert(id.to_owned(), verdict.clone())),
-                    None => unknown.push(id),
+                if judged.contains_key(id) {
+                    continue;
+                }
+                if let Some(verdict) = remembered.get(id) {
+                    judged.insert(id.to_owned(), verdict.clone());
+                } else {
+                    unknown.push(id);
                 }
             }
         }
