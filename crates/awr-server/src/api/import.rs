@@ -92,27 +92,25 @@ pub(super) async fn batch(
     if let Some(Err(problem)) = answers.last() {
         problem.report();
     }
-    let results = answers.iter().map(|answer| {
-        let refused = |problem: &Problem| (problem.status, problem.describe(Json::new()));
-        let (status, answer) = answer.as_ref().map_or_else(refused, accepted);
-        answer.with("status", status.as_u16())
-    });
+    let results = answers.iter().map(batch_result);
     Ok(Json::new().with("ok", answers.iter().all(Result::is_ok)).array("results", results))
+}
+
+fn batch_result(answer: &Answered) -> Json {
+    let (status, result) = match answer {
+        Ok(answer) => accepted(answer),
+        Err(problem) => (problem.status, problem.describe(Json::new())),
+    };
+    result.with("status", status.as_u16())
 }
 
 fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared>, Problem> {
     let text = awr_model::decode(body).map_err(Problem::bad_json)?;
     let envelope = Envelope::parse(&text, "receipts")?;
     caller.may_use(envelope.string("workspace_id")?.as_deref())?;
-    let item = |text: &str| {
-        IMPORT_LIMIT.check(text.len())?;
-        let item = Envelope::parse(text, "receipt")?;
-        caller.may_use(item.string("workspace_id")?.as_deref())?;
-        prepare(app, caller, &item, None)
-    };
     let mut prepared = Vec::new();
     for (index, text) in envelope.items("receipts")?.into_iter().enumerate() {
-        match item(text) {
+        match prepare_item(app, caller, text) {
             // A repeated member name makes the request as a whole ambiguous.
             Err(problem) if problem.is_bad_json() => {
                 return Err(Problem::bad_json(format!(
@@ -126,14 +124,22 @@ fn prepare_batch(app: &App, caller: &Caller, body: &[u8]) -> Result<Vec<Prepared
     Ok(prepared)
 }
 
+fn prepare_item(app: &App, caller: &Caller, text: &str) -> Prepared {
+    IMPORT_LIMIT.check(text.len())?;
+    let item = Envelope::parse(text, "receipt")?;
+    caller.may_use(item.string("workspace_id")?.as_deref())?;
+    prepare(app, caller, &item, None)
+}
+
 fn prepare(
     app: &App,
     caller: &Caller,
     envelope: &Envelope<'_>,
     header_key: Option<IdempotencyKey>,
 ) -> Prepared {
-    let missing = || Problem::bad_request(r#"receipt is missing; send {"receipt": {…}}"#);
-    let text = envelope.raw("receipt").ok_or_else(missing)?;
+    let Some(text) = envelope.raw("receipt") else {
+        return Err(Problem::bad_request(r#"receipt is missing; send {"receipt": {…}}"#));
+    };
     let key = match header_key {
         None => envelope.string("idempotency_key")?.map(IdempotencyKey::try_from).transpose()?,
         key => key,
@@ -159,25 +165,36 @@ async fn store(
     caller: &Caller,
     prepared: Vec<Prepared>,
 ) -> Result<Vec<Answered>, Problem> {
-    let mut entries = Vec::new();
-    let mut split = |(entry, echo)| {
-        entries.push(entry);
-        echo
-    };
-    let echoes: Vec<_> = prepared.into_iter().map(|item| item.map(&mut split)).collect();
+    let (mut entries, mut echoes) = (Vec::new(), Vec::new());
+    for item in prepared {
+        match item {
+            Ok((entry, echo)) => {
+                entries.push(entry);
+                echoes.push(Ok(echo));
+            }
+            Err(problem) => echoes.push(Err(problem)),
+        }
+    }
     let mut outcomes = app.ledger.import(&caller.principal.workspace, entries).await?.into_iter();
-    let answer = |echo: Result<Echo, Problem>| {
-        let answer =
-            echo.and_then(|echo| Ok((outcomes.next().ok_or_else(Problem::overloaded)??, echo)));
+    let mut answers = Vec::new();
+    for echo in echoes {
+        let answer = match echo {
+            Ok(echo) => match outcomes.next() {
+                Some(Ok(imported)) => Ok((imported, echo)),
+                Some(Err(error)) => Err(error.into()),
+                None => Err(Problem::overloaded()),
+            },
+            Err(problem) => Err(problem),
+        };
         let result = match &answer {
             Ok((Imported { imported_at: Some(_), .. }, _)) => "stored",
             Ok(_) => "replayed",
             Err(problem) => problem.code,
         };
         app.metrics.imports(result, 1);
-        answer
-    };
-    Ok(echoes.into_iter().map(answer).collect())
+        answers.push(answer);
+    }
+    Ok(answers)
 }
 
 fn accepted((imported, echo): &(Imported, Echo)) -> (StatusCode, Json) {
