@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use base64ct::{Base64, Encoding as _};
 use serde::Deserialize;
 
-use super::transfer::{DIGESTS_LIMIT, decode_digests};
+use super::push::{DIGESTS_LIMIT, decode_digests};
 use crate::auth::{AnyRole, Caller};
 use crate::http::{Id, Json, Problem, own_url};
 use crate::state::App;

@@ -4,9 +4,10 @@ mod envelope;
 mod import;
 mod log;
 mod operations;
+mod pull;
+mod push;
 mod read;
 mod runs;
-mod transfer;
 mod validate;
 mod work;
 
@@ -48,9 +49,9 @@ pub(crate) fn routes() -> Vec<Route> {
         post("/api/v1/agent-work-receipts/batch", import::batch),
         get("/api/v1/work-ledger/receipts", read::search),
         get("/api/v1/work-ledger/receipts/{id}", read::receipt),
-        post("/api/v1/work-ledger/push", transfer::push),
-        post("/api/v1/work-ledger/missing", transfer::missing),
-        get("/api/v1/work-ledger/pull", transfer::pull),
+        post("/api/v1/work-ledger/push", push::push),
+        post("/api/v1/work-ledger/missing", push::missing),
+        get("/api/v1/work-ledger/pull", pull::pull),
         post("/api/v1/work-ledger/proofs", log::proofs),
         get("/api/v1/work-ledger/erasures/{index}", log::erasure),
         get("/api/v1/log", log::describe),

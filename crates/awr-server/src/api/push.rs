@@ -1,21 +1,18 @@
-//! Many receipts at once, in either direction: what `awr push` and `awr pull` call.
+//! Taking many receipts at once: what `awr push` calls.
 
 use std::sync::Arc;
 
-use awr_ledger::{Archived, At, Entry, Gaps, Imported, Intake, Party};
+use awr_ledger::{At, Entry, Imported, Intake};
 use awr_model::digest::Encoding;
 use awr_model::{Digest, MAX_BYTES, Validation, Verification};
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::header::CONTENT_TYPE;
-use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
 use super::log::{PROOF_BYTES, proof_text};
 use super::validate::fault;
 use crate::auth::{Caller, Uploader};
 use crate::http::{Json, Limit, Params, Problem, Upload};
-use crate::lines::append_line;
 use crate::state::App;
 
 const PUSH_LIMIT: Limit = Limit(MAX_BYTES + 1024, "request_too_large");
@@ -24,8 +21,6 @@ pub(super) const DIGESTS_LIMIT: Limit = Limit(1 << 20, "request_too_large");
 const MAX_ITEMS: usize = 10_000;
 /// A push is verified and stored in parts of about this size, so that it is in memory only once.
 const PART_BYTES: usize = 4 << 20;
-/// Room for what comes before a receipt in a pull, and for the line break after it.
-const OPENING_BYTES: usize = 100;
 
 /// A line that is not blank.
 #[derive(Clone, Copy)]
@@ -195,48 +190,4 @@ pub(super) fn decode_digests(texts: &[String], most: usize) -> Result<Vec<Digest
         return Err(rule());
     }
     texts.iter().map(|text| Digest::decode(text, Encoding::Hex).map_err(|_| rule())).collect()
-}
-
-/// The next few megabytes. An answer of known length shows its client whether it came whole.
-pub(super) async fn pull(
-    State(app): State<App>,
-    caller: Caller,
-    params: Params,
-) -> Result<Response, Problem> {
-    let workspace = &caller.principal.workspace;
-    let after = match params.number("from_index", 0..=u64::MAX)? {
-        Some(index) => app.ledger.imports_before(workspace, index).await?,
-        None => params.number("after", 0..=i64::MAX)?.unwrap_or(0),
-    };
-    let with_openings = params.flag("openings")?;
-    let gaps = if with_openings { Gaps::Skip } else { Gaps::Refuse };
-    let excerpt = app.ledger.receipts_after(workspace, after, gaps).await?;
-    let headers = [
-        (CONTENT_TYPE.as_str(), "application/jsonl".to_owned()),
-        ("awr-position", excerpt.position.to_string()),
-        ("awr-total", excerpt.total.to_string()),
-        ("awr-workspace", workspace.id.clone()),
-    ];
-    let bytes = excerpt.receipts.iter().map(|stored| stored.receipt.len() + OPENING_BYTES).sum();
-    let join = move || {
-        let mut lines = Vec::with_capacity(bytes);
-        for stored in &excerpt.receipts {
-            if with_openings {
-                lines.extend(opening(stored).as_bytes());
-            }
-            append_line(&mut lines, &stored.receipt);
-        }
-        drop(excerpt);
-        lines
-    };
-    let lines = app.ledger.lanes().compute(Party::of(workspace), 0, join).await?;
-    Ok((headers, lines).into_response())
-}
-
-/// What an auditor needs beside a receipt, in order to find and rebuild its entry.
-fn opening(stored: &Archived) -> String {
-    match &stored.entry {
-        Some((index, opening)) => format!("{index} {} ", opening.to_base64()),
-        None => "- - ".into(),
-    }
 }
