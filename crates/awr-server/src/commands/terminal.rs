@@ -12,9 +12,22 @@ pub(super) fn note(text: impl std::fmt::Display) {
 
 /// Shows on a terminal how many `things` there are so far, once there is one.
 pub(super) fn counter(things: &'static str) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{spinner} {human_pos} {msg}")?;
-    let bar = ProgressBar::no_length().with_style(style).with_message(things);
-    Ok(bar.with_finish(ProgressFinish::AndClear))
+    Ok(styled(ProgressBar::no_length(), "{spinner} {human_pos} {msg}")?.with_message(things))
+}
+
+/// Shows on a terminal how much of the input is read, out of `length` bytes if that is known.
+pub(super) fn bytes_bar(length: Option<u64>) -> Result<ProgressBar> {
+    match length {
+        Some(length) => {
+            styled(ProgressBar::new(length), "{wide_bar} {percent}%  {msg}, {eta} left")
+        }
+        None => styled(ProgressBar::no_length(), "{spinner} {msg}, {bytes}"),
+    }
+}
+
+fn styled(bar: ProgressBar, template: &str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template(template)?;
+    Ok(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
 /// Prints `rows` in columns under `heads`.

@@ -12,10 +12,10 @@ use awr_ledger::{Entry, Ledger, Workspace};
 use awr_model::archive::{Framing, Place, Reader, Record, decompress};
 use awr_model::jcs::Printable;
 use awr_model::{Digest, Validation};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use sources::Sources;
 
-use super::terminal::note;
+use super::terminal::{bytes_bar, note};
 use super::workspace::DEFAULT_WORKSPACE;
 
 /// The receipts of one commit take about this much.
@@ -58,7 +58,7 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     let mut import = Import {
         ledger,
         workspace,
-        bar: progress_bar(sources.bytes)?,
+        bar: bytes_bar(sources.bytes)?.with_message("0 imported"),
         custody: custody.map(|file| Reader::new(file, Framing::Lines)),
         copies_read: HashMap::new(),
         waiting: Vec::new(),
@@ -86,15 +86,6 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
     ensure!(refused == 0, "not every receipt was imported; it is safe to run this again");
     ensure!(stored + present > 0, "the input has no receipts");
     Ok(())
-}
-
-fn progress_bar(length: Option<u64>) -> Result<ProgressBar> {
-    let (bar, template) = match length {
-        Some(length) => (ProgressBar::new(length), "{wide_bar} {percent}%  {msg}, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {msg}, {bytes}"),
-    };
-    let bar = bar.with_style(ProgressStyle::with_template(template)?);
-    Ok(bar.with_finish(ProgressFinish::AndClear).with_message("0 imported"))
 }
 
 impl Import<'_> {
