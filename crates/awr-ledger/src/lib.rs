@@ -9,6 +9,7 @@ mod index;
 mod lanes;
 mod ledger;
 mod log;
+mod mutex;
 mod read;
 mod record;
 mod runs;

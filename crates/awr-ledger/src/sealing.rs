@@ -7,7 +7,7 @@ use awr_model::{CryptoState, Digest, Document, PublicKey, SigningKey};
 use zeroize::Zeroizing;
 
 use crate::db::{Connection, sql};
-use crate::trust::locked;
+use crate::mutex::locked;
 use crate::{Error, Ledger, Stored, Time, secret};
 
 /// The public half of a sealing key.

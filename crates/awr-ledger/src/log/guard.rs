@@ -17,7 +17,7 @@ use awr_model::digest::Encoding;
 use super::Log;
 use crate::Error;
 use crate::db::Connection;
-use crate::trust::locked;
+use crate::mutex::locked;
 
 /// A size and a root.
 pub(super) type Head = (u64, Digest);

@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 
 use super::Log;
 use crate::db::{Connection, sql};
-use crate::trust::locked;
+use crate::mutex::locked;
 use crate::{Error, Ledger};
 
 const MIN_SECRET_BYTES: usize = 32;

@@ -7,7 +7,7 @@
 mod signing;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use awr_model::Verifier;
 use awr_policy::{Policy, Signer, Signers};
@@ -15,6 +15,7 @@ pub(crate) use signing::{Judged, Signing};
 
 use crate::db::{Connection, sql};
 use crate::error::Cause;
+use crate::mutex::locked;
 use crate::search::Terms;
 use crate::{Error, Ledger, Workspace};
 
@@ -122,10 +123,6 @@ fn unreadable(text: &str, error: &awr_policy::Error) -> Error {
         Some(before) => format!("line {}: {error}", before.matches('\n').count() + 1),
         None => error.to_string(),
     }))
-}
-
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The latest policy that this process has read of each workspace.
