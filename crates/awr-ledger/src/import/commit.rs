@@ -29,7 +29,7 @@ struct Admitted {
     id: String,
     imported_at: Time,
     /// Its place among the outcomes.
-    turn: usize,
+    outcome_index: usize,
 }
 
 /// Stores each workspace's entries. The outcomes, in the same order, are on disk.
@@ -67,7 +67,7 @@ async fn store(
     let now = Time::now();
     let (mut outcomes, mut admitted) = (Vec::new(), Vec::new());
     for mut entry in entries {
-        let turn = outcomes.len();
+        let outcome_index = outcomes.len();
         let copy = by_content.get(&entry.digest).filter(|_| entry.once);
         outcomes.push(match (by_key.get(&entry.key.0), copy, usage.quota) {
             (Some((digest, id)), ..) if *digest == entry.digest => Ok(Imported::earlier(id)),
@@ -81,7 +81,13 @@ async fn store(
                 by_key.insert(entry.key.0.clone(), (entry.digest, id.clone()));
                 by_content.insert(entry.digest, id.clone());
                 let place = workspace.place(usage.positions);
-                admitted.push(Admitted { entry, place, id: id.clone(), imported_at, turn });
+                admitted.push(Admitted {
+                    entry,
+                    place,
+                    id: id.clone(),
+                    imported_at,
+                    outcome_index,
+                });
                 Ok(Imported { id, imported_at: Some(imported_at), logged: None })
             }
         });
@@ -109,13 +115,13 @@ async fn store(
         let opening = opening.ok_or_else(|| Error::storage("an id is not a UUID"))?;
         let entry = awr_log::Entry::receipt(receipt.entry.digest, &opening);
         let index = appender.push(&entry, Some(workspace.position(receipt.place)));
-        logged.push((receipt.turn, index, opening));
+        logged.push((receipt.outcome_index, index, opening));
         log_columns.push([appender.log.slot(index).into(), salt.to_vec().into()]);
     }
     insert(transaction, sealer, workspace, admitted.into_iter().zip(log_columns), now).await?;
     let tree = appender.sign(transaction).await?;
-    for (turn, index, opening) in logged {
-        if let Ok(imported) = &mut outcomes[turn] {
+    for (outcome_index, index, opening) in logged {
+        if let Ok(imported) = &mut outcomes[outcome_index] {
             imported.logged = Some(Logged { tree: tree.clone(), index, opening });
         }
     }

@@ -11,7 +11,7 @@ use crate::view::{Badge, Bar, Block, Facts, Item, Line, Part, Report, Section, T
 /// GitHub refuses a comment of more than 65,536 characters. The rest is left for the poster's own.
 const MAX_BYTES: usize = 60_000;
 /// The rows of a list and the characters of a text, tried in turn until the report fits.
-const ROOM: [(usize, usize); 6] = [(50, 600), (25, 300), (12, 200), (5, 120), (2, 80), (1, 40)];
+const LIMITS: [(usize, usize); 6] = [(50, 600), (25, 300), (12, 200), (5, 120), (2, 80), (1, 40)];
 /// The blocks of a full bar.
 const BAR_WIDTH: usize = 20;
 /// Of each part. The rest show their tallies.
@@ -22,7 +22,7 @@ impl Report {
     /// each cut is marked.
     pub fn markdown(&self) -> String {
         let (mut text, ticks) = (String::new(), !self.is_void());
-        for (rows, characters) in ROOM {
+        for (rows, characters) in LIMITS {
             text = Writer { out: String::new(), rows, characters, ticks }.report(self);
             if text.len() <= MAX_BYTES {
                 break;

@@ -7,7 +7,7 @@ use std::{io, thread};
 /// How many finished jobs, for each thread, may wait for an earlier one.
 const WAITING_PER_THREAD: usize = 4;
 
-struct Line<T, Consume> {
+struct ReorderBuffer<T, Consume> {
     consume: Consume,
     /// The number of the job whose result is due.
     due: u64,
@@ -29,8 +29,9 @@ pub fn in_order<Job: Default, T: Send>(
     consume: impl FnMut(T) -> io::Result<()> + Send,
 ) -> io::Result<()> {
     let source = Mutex::new((fill, 0..));
-    let line = Line { consume, due: 0, waiting: BTreeMap::new(), error: None, stopped: false };
-    let (line, moved) = (Mutex::new(line), Condvar::new());
+    let buffer =
+        ReorderBuffer { consume, due: 0, waiting: BTreeMap::new(), error: None, stopped: false };
+    let (buffer, delivered) = (Mutex::new(buffer), Condvar::new());
     let take = |job: &mut Job| {
         let (fill, numbers) = &mut *lock(&source);
         if fill(job) { numbers.next() } else { None }
@@ -38,19 +39,19 @@ pub fn in_order<Job: Default, T: Send>(
     let worker = || {
         // A thread that panics must not leave the others waiting for its result.
         let _guard = OnDrop(|| {
-            lock(&line).stopped |= thread::panicking();
-            moved.notify_all();
+            lock(&buffer).stopped |= thread::panicking();
+            delivered.notify_all();
         });
         let mut job = Job::default();
         while let Some(number) = take(&mut job) {
             let result = work(&mut job);
-            let mut line = lock(&line);
-            line.deliver(number, result);
-            moved.notify_all();
-            let crowded = |line: &mut Line<_, _>| {
-                !line.stopped && line.waiting.len() >= WAITING_PER_THREAD * threads
+            let mut buffer = lock(&buffer);
+            buffer.deliver(number, result);
+            delivered.notify_all();
+            let is_full = |buffer: &mut ReorderBuffer<_, _>| {
+                !buffer.stopped && buffer.waiting.len() >= WAITING_PER_THREAD * threads
             };
-            if moved.wait_while(line, crowded).map_or(true, |line| line.stopped) {
+            if delivered.wait_while(buffer, is_full).map_or(true, |buffer| buffer.stopped) {
                 break;
             }
         }
@@ -62,10 +63,10 @@ pub fn in_order<Job: Default, T: Send>(
         }
         worker();
     });
-    lock(&line).error.take().map_or(Ok(()), Err)
+    lock(&buffer).error.take().map_or(Ok(()), Err)
 }
 
-impl<T, Consume: FnMut(T) -> io::Result<()>> Line<T, Consume> {
+impl<T, Consume: FnMut(T) -> io::Result<()>> ReorderBuffer<T, Consume> {
     fn deliver(&mut self, number: u64, result: T) {
         self.waiting.insert(number, result);
         while !self.stopped
