@@ -33,7 +33,7 @@ pub use log::{At, Log, LogOptions, LogSecret, Logged};
 pub use read::{Archived, Excerpt, Gaps, Judgment, Listed, Signer, Stored};
 pub use runs::{RunCursor, RunReceipt, RunReport};
 pub use sealing::SealingKey;
-pub use search::{Count, Cursor, FILTERS, Found, Page, Query, Scanned};
+pub use search::{Count, Cursor, Found, Page, Query, Scanned};
 pub use summary::{Abstract, Criteria};
 pub use time::Time;
 pub use trust::Trust;

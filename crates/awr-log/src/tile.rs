@@ -11,7 +11,7 @@ use crate::{Error, text};
 /// The number of hashes or entries in a full tile.
 pub const WIDTH: u64 = 256;
 /// The levels of the tree that one level of tiles spans.
-pub const HEIGHT: u32 = 8;
+pub(crate) const HEIGHT: u32 = 8;
 const MAX_LEVEL: u32 = 63;
 
 /// What a tile holds.

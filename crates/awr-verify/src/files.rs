@@ -21,7 +21,7 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 }
 
 /// As [`open`], and decompresses gzip and zstd.
-pub fn open_decompressed(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+pub(crate) fn open_decompressed(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     let mut file = BufReader::new(open(path)?);
     // Even nothing compresses to some bytes, so this is what a failed download leaves.
     if has_extension(path, &COMPRESSED) && file.fill_buf()?.is_empty() {

@@ -14,7 +14,7 @@ use crate::files;
 use crate::terminal::path_text;
 
 /// Far more than any key takes. One buffer of this size leaves no outgrown copies of a secret.
-pub const MAX_KEY_BYTES: usize = 64 << 10;
+pub(crate) const MAX_KEY_BYTES: usize = 64 << 10;
 /// No spelling of a 32-byte secret is shorter than this, its base64.
 const SHORTEST_SECRET: usize = 43;
 
@@ -55,13 +55,8 @@ impl<'a> Source<'a> {
         Ok(bytes)
     }
 
-    /// The public half of the key here, be it public or private.
-    pub fn public_half(self) -> Result<PublicKey, Failure> {
-        Ok(self.public_half_and_id()?.0)
-    }
-
-    /// The public half, and the id that the key signs under unless it is given another: a private
-    /// JWK's `kid`, or else the thumbprint.
+    /// The public half of the key here, be it public or private, and the id that the key signs
+    /// under unless it is given another: a private JWK's `kid`, or else the thumbprint.
     pub fn public_half_and_id(self) -> Result<(PublicKey, String), Failure> {
         let bytes = self.read()?;
         let found = if sig::holds_private_key(&bytes) {

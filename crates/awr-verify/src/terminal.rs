@@ -17,10 +17,10 @@ pub const OPEN: Style = AnsiColor::Yellow.on_default().bold();
 /// For notes and advice.
 pub const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 /// For what is neither good nor bad.
-pub const PLAIN: Style = Style::new();
+pub(crate) const PLAIN: Style = Style::new();
 
 /// Whether standard output shows colour. It follows `NO_COLOR` and `CLICOLOR_FORCE`.
-pub fn shows_colour() -> bool {
+pub(crate) fn shows_colour() -> bool {
     AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use awr_model::Standing;
-pub use query::{FILTERS, Query};
+pub use query::Query;
 pub(crate) use scale::cost_bits;
 pub(crate) use selection::{Selection, Span};
 pub(crate) use terms::Terms;

@@ -13,7 +13,7 @@ use crate::time::DAY_MILLIS;
 use crate::{Error, Time};
 
 /// The name of every filter. `status` also stands for `outcome`, and `verdict` for `trust`.
-pub const FILTERS: [&str; 16] = [
+const FILTERS: [&str; 16] = [
     "outcome",
     "verification",
     "accepted",
@@ -176,7 +176,7 @@ impl Query {
     }
 
     /// Whether superseded revisions match too.
-    pub fn has_all_revisions(&self) -> bool {
+    pub(crate) fn has_all_revisions(&self) -> bool {
         self.filters.get("revisions").is_some_and(|it| it.eq_ignore_ascii_case("all"))
     }
 }

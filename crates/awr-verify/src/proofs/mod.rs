@@ -54,7 +54,7 @@ impl Proofs {
     }
 
     /// Those in a file that the user named: one proof, or a collection.
-    pub fn in_file(path: &Path) -> Result<Self, Failure> {
+    pub(crate) fn in_file(path: &Path) -> Result<Self, Failure> {
         let read = if is_named(path, MANY) {
             path.metadata().map(|_| None).map_err(|error| error.to_string())
         } else {
