@@ -5,8 +5,8 @@
 use std::time::Duration;
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AssertSqlSafe, Connection as _, Executor as _, SqlSafeStr as _};
-use sqlx::{PgConnection, SqliteConnection, query_scalar};
+use sqlx::{AssertSqlSafe, Connection as _, Database, Executor, FromRow, IntoArguments};
+use sqlx::{PgConnection, Postgres, SqlSafeStr as _, Sqlite, SqliteConnection, query_scalar};
 
 use super::dialect::Dialect;
 use crate::Error;
@@ -16,15 +16,13 @@ const LAST_VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM _sqlx_migratio
 
 pub(super) async fn sqlite(connection: &mut SqliteConnection) -> Result<(), Error> {
     let dialect = Dialect::Sqlite;
-    let tables = query_scalar(dialect.tables()).fetch_all(&mut *connection).await;
-    let tables: Vec<String> = tables.map_err(Error::driver)?;
-    let mut found = 0;
-    if tables.iter().any(|table| table == HISTORY) {
-        found =
-            query_scalar(LAST_VERSION).fetch_one(&mut *connection).await.map_err(Error::driver)?;
-    } else if !tables.is_empty() {
-        return Err(Error::storage("it is another program's database, and was left untouched"));
-    }
+    let found = match contents::<Sqlite>(connection, dialect).await.map_err(Error::driver)? {
+        Contents::Empty => 0,
+        Contents::Version(version) => version,
+        Contents::OtherTables => {
+            return Err(Error::storage("it is another program's database, and was left untouched"));
+        }
+    };
     let migrator = migrator(dialect, found)?;
     use_write_ahead_log(connection).await?;
     let Some(migrator) = migrator else { return Ok(()) };
@@ -36,18 +34,36 @@ pub(super) async fn sqlite(connection: &mut SqliteConnection) -> Result<(), Erro
 
 pub(super) async fn postgres(connection: &mut PgConnection) -> Result<(), Error> {
     let dialect = Dialect::Postgres;
-    let tables = query_scalar(dialect.tables()).fetch_all(&mut *connection).await;
-    let tables: Vec<String> = tables.map_err(Error::driver)?;
-    let mut found = 0;
-    if tables.iter().any(|table| table == HISTORY) {
-        found =
-            query_scalar(LAST_VERSION).fetch_one(&mut *connection).await.map_err(Error::driver)?;
-    }
+    let found = match contents::<Postgres>(connection, dialect).await.map_err(Error::driver)? {
+        Contents::Empty | Contents::OtherTables => 0,
+        Contents::Version(version) => version,
+    };
     let Some(migrator) = migrator(dialect, found)? else { return Ok(()) };
     holds_any_text(connection).await?;
     migrator.run_direct(None, connection, false).await.map_err(|error| {
         Error::storage(format!("its tables need an upgrade, which their owner must run: {error}"))
     })
+}
+
+enum Contents {
+    Empty,
+    /// Tables, and no history of migrations.
+    OtherTables,
+    Version(i64),
+}
+
+async fn contents<D>(connection: &mut D::Connection, dialect: Dialect) -> sqlx::Result<Contents>
+where
+    D: Database<Arguments: IntoArguments<D>>,
+    for<'c> &'c mut D::Connection: Executor<'c, Database = D>,
+    for<'r> (String,): FromRow<'r, D::Row>,
+    for<'r> (i64,): FromRow<'r, D::Row>,
+{
+    let tables: Vec<String> = query_scalar(dialect.tables()).fetch_all(&mut *connection).await?;
+    if tables.iter().any(|table| table == HISTORY) {
+        return Ok(Contents::Version(query_scalar(LAST_VERSION).fetch_one(connection).await?));
+    }
+    Ok(if tables.is_empty() { Contents::Empty } else { Contents::OtherTables })
 }
 
 /// What brings a database at version `found` up to date, unless it is.
