@@ -3,7 +3,8 @@
 use awr_record::settings::{self, Installed};
 use awr_record::{Agent, Millis};
 
-use super::{Recorder, modified, read_if_present};
+use super::Recorder;
+use super::disk::{modified, read_if_present};
 use crate::exit::Failure;
 use crate::settings::Checkout;
 

@@ -8,7 +8,8 @@ use std::fs;
 
 use awr_record::{Millis, Redactor};
 
-use super::{Recorder, home, modified, names_in, remove};
+use super::disk::{modified, names_in, remove};
+use super::{Recorder, home};
 use crate::exit::Failure;
 
 const MAX_MESSAGE: usize = 1000;

@@ -8,7 +8,8 @@ use awr_model::Digest;
 use awr_record::Event;
 use serde::{Deserialize, Serialize};
 
-use super::{Recorder, SessionName, cannot, read_if_present, remove};
+use super::disk::{cannot, read_if_present, remove};
+use super::{Recorder, SessionName};
 use crate::exit::Failure;
 
 /// One lock for all journals. Unlike a lock on the journal itself, it outlasts its removal.

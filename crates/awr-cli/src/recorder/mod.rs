@@ -14,6 +14,7 @@
 //! | `errors/AGENT.KIND` | The last error of that kind |
 
 pub(crate) mod agent_settings;
+mod disk;
 mod errors;
 mod journal;
 mod outbox;
@@ -23,9 +24,8 @@ mod session;
 mod transcripts;
 mod turn_files;
 
-use std::fmt::Display;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -35,6 +35,8 @@ use crate::exit::{Exit, Failure};
 use crate::settings::Checkout;
 use crate::terminal::path_text;
 use crate::{files, output};
+pub(crate) use disk::remove;
+use disk::{Durability, cannot, modified, replace};
 pub(crate) use errors::ErrorKind;
 pub(crate) use seal::{Arrival, Sealer};
 pub(crate) use session::{Liveness, SessionName};
@@ -187,61 +189,6 @@ fn millis(time: SystemTime) -> Millis {
     since_epoch.as_millis().try_into().unwrap_or(Millis::MAX)
 }
 
-/// When the file at `path` was last written.
-fn modified(path: &Path) -> Option<Millis> {
-    Some(millis(path.metadata().ok()?.modified().ok()?))
-}
-
-/// Whether a file must outlive a power cut.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Durability {
-    Synced,
-    Unsynced,
-}
-
-/// Creates or replaces one of the recorder's own files, whole or not at all.
-fn replace(path: &Path, bytes: &[u8], durability: Durability) -> Result<(), Failure> {
-    let write = || -> io::Result<()> {
-        let mut file = tempfile::Builder::new().tempfile_in(output::folder(path))?;
-        file.write_all(bytes)?;
-        if durability == Durability::Synced {
-            file.as_file().sync_data()?;
-        }
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|error| cannot("write", path, error))
-}
-
-/// The bytes of the file at `path`, unless there is none.
-fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, Failure> {
-    match path.metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(metadata) if !metadata.is_file() => Err(cannot("read", path, "it is not a file")),
-        _ => fs::read(path).map(Some).map_err(|error| cannot("read", path, error)),
-    }
-}
-
-/// Removes the file at `path`, if there is one.
-pub(crate) fn remove(path: &Path) -> Result<(), Failure> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(cannot("remove", path, error)),
-        _ => Ok(()),
-    }
-}
-
-/// The names in `folder`, sorted. A folder that cannot be read has none.
-fn names_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.filter_map(|it| it.file_name().into_string().ok()).collect();
-    names.sort();
-    names
-}
-
 pub(crate) fn git_failure(error: awr_tree::Error) -> Failure {
     Failure::new(Exit::Internal, format_args!("cannot read the repository: {error}"))
-}
-
-fn cannot(verb: &str, path: &Path, why: impl Display) -> Failure {
-    Failure::new(Exit::Internal, format_args!("cannot {verb} {}: {why}", path_text(path)))
 }

@@ -6,8 +6,8 @@
 use awr_tree::Repository;
 use serde::{Deserialize, Serialize};
 
+use super::disk::{read_if_present, remove};
 use super::session::State;
-use super::{read_if_present, remove};
 use crate::exit::Failure;
 use crate::store::{Part, Store};
 

@@ -7,12 +7,11 @@ use awr_model::receipt::OutcomeStatus;
 use awr_record::{Account, Agent, Folded, Millis, Redactor, Spent, Transcript, Turn, fold};
 use serde::{Deserialize, Serialize};
 
+use super::disk::{Durability, cannot, modified, names_in, read_if_present, remove, replace};
 use super::journal::Position;
 use super::outbox::Outbox;
 use super::process::Process;
-use super::{
-    Durability, Recorder, cannot, modified, names_in, now, read_if_present, remove, replace,
-};
+use super::{Recorder, now};
 use crate::exit::Failure;
 
 const HOUR: Millis = 60 * 60 * 1000;

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use awr_record::{Agent, Millis, Redactor, Transcript};
 
+use super::SessionName;
+use super::disk::names_in;
 use super::session::State;
-use super::{SessionName, names_in};
 
 /// A longer line is passed over.
 const MAX_LINE_BYTES: u64 = 64 << 20;

@@ -9,8 +9,9 @@ use awr_record::{Attribution, Candidate, Millis, Turn};
 use awr_tree::{Repository, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use super::disk::{Durability, cannot, read_if_present, replace};
 use super::session::OpenSession;
-use super::{Durability, Recorder, SessionName, cannot, git_failure, read_if_present, replace};
+use super::{Recorder, SessionName, git_failure};
 use crate::exit::Failure;
 use crate::store::Store;
 

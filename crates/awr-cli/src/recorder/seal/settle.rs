@@ -7,9 +7,10 @@ use awr_tree::Repository;
 
 use super::Sealer;
 use crate::exit::Failure;
+use crate::recorder::disk::read_if_present;
 use crate::recorder::outbox::Place;
 use crate::recorder::session::State;
-use crate::recorder::{SessionName, git_failure, now, read_if_present};
+use crate::recorder::{SessionName, git_failure, now};
 use crate::store;
 
 /// What a revision may add to a full receipt, and still be under a hosted import's 256 KiB.
