@@ -30,9 +30,9 @@ impl Progress {
                 }
                 None => "{spinner} {msg}, {bytes}",
             };
-            ProgressStyle::with_template(template)
-                .into_iter()
-                .for_each(|style| bar.set_style(style));
+            if let Ok(style) = ProgressStyle::with_template(template) {
+                bar.set_style(style);
+            }
         }
         Self { bar, receipts: AtomicU64::new(0) }
     }

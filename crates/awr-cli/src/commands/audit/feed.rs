@@ -52,7 +52,16 @@ impl Feed<'_> {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
         let (mut unread, mut unusable) = (None, None);
         let fill = |job: &mut Job| {
-            unread.is_none() && self.fill(job).map_err(|it| unread = Some(it)).unwrap_or(false)
+            if unread.is_some() {
+                return false;
+            }
+            match self.fill(job) {
+                Ok(is_filled) => is_filled,
+                Err(failure) => {
+                    unread = Some(failure);
+                    false
+                }
+            }
         };
         let consume = |held: Result<Vec<Held>, Failure>| {
             match held {

@@ -82,10 +82,13 @@ pub(super) fn secret_variables(
     if command.iter().any(|word| holds(word.as_encoded_bytes())) {
         return Err(Failure::new(Exit::Usage, "an argument of the command holds the signing key"));
     }
-    let holder = |(name, value): (_, OsString)| {
-        holds(&Zeroizing::new(value.into_encoded_bytes())).then_some(name)
-    };
-    Ok(std::env::vars_os().filter_map(holder).collect())
+    let mut holders = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        if holds(&Zeroizing::new(value.into_encoded_bytes())) {
+            holders.push(name);
+        }
+    }
+    Ok(holders)
 }
 
 pub(super) fn run(launch: &Launch<'_>, signals: Signals) -> Result<Ran, Failure> {

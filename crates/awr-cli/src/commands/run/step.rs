@@ -121,7 +121,7 @@ impl Step<'_> {
         notes.extend(self.job.tree_notes(&repository, &after));
         let is_same = self.repository.as_ref().is_some_and(|it| it.top() == repository.top());
         let mut changes = Vec::new();
-        if let (Some(before), true) = (&self.before, is_same) {
+        if is_same && let Some(before) = &self.before {
             match repository.changes(before, &after) {
                 Ok(found) => changes = found,
                 Err(error) => notes.push(format!("the receipt lists no changes: {error}")),

@@ -88,7 +88,9 @@ impl<'a> Sealer<'a> {
             self.recorder.save(session, &state)?;
         }
         let is_end = matches!(event.kind, EventKind::TurnEnded(_) | EventKind::SessionEnded(_));
-        if let (true, Some(mark), Some(path)) = (is_end, arrival.transcript_mark, &event.transcript)
+        if is_end
+            && let Some(mark) = arrival.transcript_mark
+            && let Some(path) = &event.transcript
         {
             state.add_transcript(path);
             state.catch_up(session, mark, self.redactor);
@@ -226,7 +228,7 @@ impl<'a> Sealer<'a> {
     /// The working tree now. Receipts are no part of a snapshot, so one serves a whole hook.
     fn snapshot(&mut self, worktree: Option<&str>) -> Result<Rc<Snapshot>, Failure> {
         let is_own = worktree == self.recorder.checkout.worktree.as_deref();
-        if let (true, Some(snapshot)) = (is_own, &self.snapshot) {
+        if is_own && let Some(snapshot) = &self.snapshot {
             return Ok(snapshot.clone());
         }
         let snapshot = Rc::new(
