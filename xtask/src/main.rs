@@ -5,6 +5,7 @@ mod conformance;
 mod dist;
 mod examples;
 mod layers;
+mod public_api;
 mod schemas;
 mod sync;
 mod types;
@@ -28,6 +29,8 @@ enum Task {
     Dist(dist::Args),
     /// Check which crates depend on which
     Layers,
+    /// Check which dependencies show in the libraries' public API
+    PublicApi,
     /// Write the generated files
     Sync {
         /// Only compare them with what would be written
@@ -43,12 +46,16 @@ fn root() -> &'static Path {
 }
 
 fn main() -> Result<()> {
+    if public_api::is_rustdoc() {
+        return public_api::rustdoc();
+    }
     match Task::parse() {
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BenchLibrary { seed } => bench::library::run(seed),
         Task::Dist(args) => dist::build(&args),
         Task::Layers => layers::run(),
+        Task::PublicApi => public_api::run(),
         Task::Sync { check } => sync::run(check),
     }
 }

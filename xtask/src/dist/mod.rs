@@ -13,7 +13,7 @@ use anyhow::{Result, bail};
 use awr_model::Digest;
 
 use crate::root;
-pub(crate) use tools::{npm, python_in, run, virtual_environment};
+pub(crate) use tools::{cargo, npm, python_in, run, virtual_environment};
 
 const CHECKSUMS: &str = "SHA256SUMS";
 

@@ -25,7 +25,7 @@ fn missing(command: &Command) -> String {
 }
 
 /// Cargo in `workspace`, with that workspace's own target folder.
-pub(super) fn cargo(workspace: &Path) -> Command {
+pub(crate) fn cargo(workspace: &Path) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(workspace).env_remove("CARGO_TARGET_DIR");
     command
