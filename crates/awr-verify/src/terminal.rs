@@ -17,10 +17,10 @@ pub const OPEN: Style = AnsiColor::Yellow.on_default().bold();
 /// For notes and advice.
 pub const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 /// For what is neither good nor bad.
-pub const PLAIN: Style = Style::new();
+pub(crate) const PLAIN: Style = Style::new();
 
 /// Whether standard output shows colour. It follows `NO_COLOR` and `CLICOLOR_FORCE`.
-pub fn shows_colour() -> bool {
+pub(crate) fn shows_colour() -> bool {
     AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
@@ -42,12 +42,9 @@ pub fn path_text(path: &Path) -> String {
     Printable::new(&path.to_string_lossy()).to_string()
 }
 
-/// `1 receipt`, `2 receipts`.
+/// `1 receipt`, `1,234 receipts`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{} {noun}s", indicatif::HumanCount(count)),
-    }
+    awr_model::counted(indicatif::HumanCount(count.try_into().unwrap_or(u64::MAX)), noun)
 }
 
 /// How JSON output is laid out.
