@@ -212,4 +212,7 @@ fn the_gate_can_require_proofs_and_they_change_no_tree() {
         .exits(3)
         .says("unrecorded");
     sh("awr gate --policy ../plain.toml .awr/receipts/w.json").exits(1).says("not a log proof");
+    sh("mkdir below; awr gate --root below --policy ../plain.toml .awr/receipts/w.json")
+        .exits(1)
+        .says("not a log proof");
 }

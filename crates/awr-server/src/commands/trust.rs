@@ -65,6 +65,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let mut policy = Vec::new();
     File::open(path)?.take(MAX_BYTES).read_to_end(&mut policy)?;
     // Every server, and every backup, would hold it.
-    ensure!(!awr_model::sig::holds_private_key(&policy), "it holds a private key");
+    let text = awr_model::decode(&policy)?;
+    ensure!(!awr_model::sig::holds_private_key(text.as_bytes()), "it holds a private key");
     Ok(policy)
 }

@@ -30,6 +30,19 @@ fn verdict(client: &Client, id: &str) -> String {
 }
 
 #[test]
+fn a_policy_with_a_private_key_is_not_stored_in_any_encoding() {
+    let database = Database::sqlite();
+    database.key("default");
+    let secret = awr_model::SigningKey::from_seed(&[1; 32]).to_pem().replace('\n', " ");
+    let policy = format!("\u{FEFF}{}\n# {secret}\n", AGENT.listed("agent:*", ""));
+    let utf16 = policy.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, policy.into_bytes()] {
+        std::fs::write(database.file("policy.toml"), bytes).unwrap();
+        assert!(database.fail("trust set policy.toml").contains("it holds a private key"));
+    }
+}
+
+#[test]
 fn every_program_gives_the_same_verdict() {
     let database = Database::sqlite();
     let (_server, client) = database.serve();

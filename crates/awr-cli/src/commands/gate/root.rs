@@ -20,6 +20,8 @@ use crate::terminal::path_text;
 pub(super) struct Root {
     /// Absolute, and without links.
     folder: PathBuf,
+    /// The top of the repository that `tree` is of, which may lie above `folder`.
+    top: PathBuf,
     tree: Option<Digest>,
     /// Many receipts may name one file, and by many spellings.
     digests: RwLock<HashMap<PathBuf, Digest>>,
@@ -53,20 +55,21 @@ impl Root {
                 ));
             }
         };
-        let top = repository.filter(|_| given.is_none()).map(|it| it.top().to_owned());
-        Ok(Self { folder: top.unwrap_or(folder), tree, digests: RwLock::default() })
+        let top = repository.map_or(folder.clone(), |repository| repository.top().to_owned());
+        let folder = if given.is_some() { folder } else { top.clone() };
+        Ok(Self { folder, top, tree, digests: RwLock::default() })
     }
 
     /// The top of a repository, whose digest is already known.
     pub(super) fn with_tree(top: &Path, tree: Digest) -> Self {
-        Self { folder: top.into(), tree: Some(tree), digests: RwLock::default() }
+        Self { folder: top.into(), top: top.into(), tree: Some(tree), digests: RwLock::default() }
     }
 
     /// The files that a tree digest leaves out as proofs, and that are none, each with the reason.
     /// Nothing would vouch for what they hold.
     pub(super) fn false_proofs(&self) -> Vec<(PathBuf, String)> {
         let mut found = Vec::new();
-        let Ok(entries) = fs::read_dir(self.folder.join(awr_tree::RECEIPTS)) else { return found };
+        let Ok(entries) = fs::read_dir(self.top.join(awr_tree::RECEIPTS)) else { return found };
         for entry in entries.flatten() {
             if entry.file_name().as_encoded_bytes().ends_with(b".tlog-proof")
                 && let Err(why) = read_proof(&entry)

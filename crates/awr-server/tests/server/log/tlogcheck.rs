@@ -22,8 +22,9 @@ fn an_independent_checker_verifies_the_log(database: &Database) {
         }
         let output = command.arg(log.str("/url")).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        // Each entry is a line that starts with its index.
         let printed = String::from_utf8(output.stdout).unwrap();
-        printed.lines().filter(|line| line.bytes().all(|byte| byte.is_ascii_hexdigit())).count()
+        printed.lines().filter(|line| line.starts_with(|it: char| it.is_ascii_digit())).count()
     };
     assert_eq!(check(false), 0);
     let mut filled = 0;
