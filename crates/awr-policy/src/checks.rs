@@ -13,14 +13,14 @@ use crate::signers::KeyNumber;
 use crate::words::either;
 
 /// What a checker's receipt says that it did.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct CheckRun {
     pub(crate) actor: ActorId,
     /// The trusted keys that signed it.
-    keys: Vec<KeyNumber>,
+    pub(crate) keys: Vec<KeyNumber>,
     pub(crate) tree: Option<Digest>,
     arguments: Option<Digest>,
-    in_subfolder: bool,
+    pub(crate) in_subfolder: bool,
     pub(crate) in_place: bool,
     /// The first rule that its receipt fails, such as `outcome` when the command failed.
     pub(crate) unmet: Option<(Rule, Reason)>,
@@ -122,7 +122,7 @@ impl Check {
 }
 
 /// Whether a key signed the run that can sign for none of the work's authors.
-fn is_independent(run: &CheckRun, authors: &[ActorId], signers: &Signers) -> bool {
+pub(crate) fn is_independent(run: &CheckRun, authors: &[ActorId], signers: &Signers) -> bool {
     for number in &run.keys {
         let key = signers.key(*number);
         if !authors.iter().any(|author| key.may_speak_for(author)) {

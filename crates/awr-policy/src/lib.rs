@@ -4,6 +4,7 @@ pub mod change;
 mod checks;
 mod error;
 mod file;
+mod judgment;
 mod patterns;
 mod requirements;
 mod rules;
@@ -15,6 +16,7 @@ mod words;
 
 pub use error::Error;
 pub use file::{POLICY_PATH, Policy};
+pub use judgment::Party;
 pub use patterns::ActorPattern;
 pub use rules::Workspace;
 pub use ruling::Ruling;

@@ -118,14 +118,27 @@ impl TryFrom<String> for ActionPattern {
 /// protected.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct PathPattern(Vec<Pattern>);
+pub(crate) struct PathPattern {
+    paths: Vec<Pattern>,
+    /// The folders on the way to those paths, unless they may be anywhere.
+    folders: Vec<Pattern>,
+}
 
 impl PathPattern {
     pub(crate) fn matches(&self, path: &[u8]) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let path = String::from_utf8_lossy(path);
-        self.0.iter().any(|pattern| pattern.matches_with(&path, options))
+        any_matches(&self.paths, path)
     }
+
+    /// Whether it names something inside a folder at `path`.
+    pub(crate) fn reaches_into(&self, path: &[u8]) -> bool {
+        any_matches(&self.folders, path)
+    }
+}
+
+fn any_matches(patterns: &[Pattern], path: &[u8]) -> bool {
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    let path = String::from_utf8_lossy(path);
+    patterns.iter().any(|pattern| pattern.matches_with(&path, options))
 }
 
 impl TryFrom<String> for PathPattern {
@@ -150,16 +163,21 @@ impl TryFrom<String> for PathPattern {
                 _ => literal_brackets.push(character),
             }
         }
-        let mut patterns = Vec::new();
+        let (mut patterns, mut folders) = (Vec::new(), Vec::new());
         for reading in [glob, literal_brackets] {
             // A folder stands for all that is in it. A submodule or a link may take its place.
             let folder = reading.strip_suffix("/**").unwrap_or(&reading);
             patterns.extend(Pattern::new(folder));
             patterns.extend(Pattern::new(&format!("{folder}/**")));
+            if !folder.starts_with("**") {
+                for (slash, _) in folder.match_indices('/') {
+                    folders.extend(Pattern::new(&folder[..slash]));
+                }
+            }
         }
         if patterns.is_empty() {
             return Err("** stands alone between slashes, as in src/**/*.sql");
         }
-        Ok(Self(patterns))
+        Ok(Self { paths: patterns, folders })
     }
 }

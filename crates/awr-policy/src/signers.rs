@@ -97,6 +97,11 @@ impl Key {
         self.speaks_for.iter().any(|pattern| pattern.matches(actor))
     }
 
+    /// Whether `actor` may sign with it, or answers for it.
+    pub(crate) fn is_in_reach_of(&self, actor: &ActorId) -> bool {
+        self.may_speak_for(actor) || self.owners.contains(actor)
+    }
+
     /// An agent can use such a key, so nothing that it signs is a person's own word.
     pub(crate) fn is_an_agents(&self) -> bool {
         self.speaks_for.iter().any(|pattern| pattern.includes(ActorType::Agent))
@@ -157,13 +162,27 @@ impl Signers {
         self.0.keys.iter().any(|known| known.public == *key && known.is_an_agents())
     }
 
-    /// Whether `key` may sign for `actor`, under any id. Such a key cannot check that actor's work.
-    pub fn may_speak_for(&self, key: &PublicKey, actor: &ActorId) -> bool {
-        self.0.keys.iter().any(|known| known.public == *key && known.may_speak_for(actor))
+    /// Whether the keys that can approve are not all one person's.
+    pub(crate) fn has_several_people(&self) -> bool {
+        let mut people = Vec::new();
+        for key in self.0.keys.iter().filter(|key| !key.revoked && !key.is_an_agents()) {
+            people.extend(key.speaks_for.iter().filter(|it| it.includes(ActorType::Human)));
+        }
+        people.iter().any(|person| *person != people[0] || person.only().is_none())
     }
 
     pub(crate) fn key(&self, number: KeyNumber) -> &Key {
         &self.0.keys[number.0]
+    }
+
+    /// A receipt can leave out who delegated it, so the owners of its `keys` count too.
+    pub(crate) fn delegators(&self, receipt: Value<'_>, keys: &[KeyNumber]) -> Vec<ActorId> {
+        let mut all = Vec::new();
+        for key in keys {
+            all.extend_from_slice(&self.key(*key).owners);
+        }
+        all.extend(receipt.pointer("/authority/delegated_by").and_then(ActorId::of));
+        all
     }
 
     /// The distinct keys that vouch for `actor` on this receipt.

@@ -122,7 +122,8 @@ impl Spans {
         }
         let mut context = Context::new(terms.receipt_id, actor, terms.now);
         context.delegated_by = terms.delegated_by;
-        context.session = trace.conversation().map(String::from);
+        // Programs make this id from anything, a user's address included.
+        context.session = trace.conversation().map(crate::adapters::file_safe);
         if let Some(provider) = trace.provider() {
             context.provider = provider.into();
         }

@@ -47,19 +47,52 @@ impl Repository {
     /// The id of the commit at which `HEAD` left `revision`.
     ///
     /// # Errors
-    /// There is no such revision, or the clone has no commit that both come from.
+    /// There is no such revision, there is not exactly one latest commit that both come from, or
+    /// the clone lacks some of the commits since.
     pub fn merge_base(&self, revision: &str) -> Result<String, Error> {
         let [base, head] = self.find_commits([revision, "HEAD"])?;
         let base = base.ok_or_else(|| Error::UnknownRevision(revision.into()))?;
         let head = head.ok_or_else(|| Error::NoMergeBase(revision.into()))?;
-        if let Some(ancestor) = self.common_ancestor(&base, &head)? {
-            return Ok(ancestor);
+        let answer = self.ask(&["merge-base", "--all", &base, &head])?.answer_or_none()?;
+        let answer = git::line(&answer.unwrap_or_default());
+        let is_shallow = self.ask(&["rev-parse", "--is-shallow-repository"])?.answer()?;
+        let is_shallow = git::line(&is_shallow) == "true";
+        match answer.lines().collect::<Vec<_>>()[..] {
+            [] if is_shallow => Err(Error::Shallow(revision.into())),
+            [] => Err(Error::NoMergeBase(revision.into())),
+            [only] if is_shallow && self.is_cut_since(only)? => {
+                Err(Error::Shallow(revision.into()))
+            }
+            [only] => Ok(only.into()),
+            _ => Err(Error::SeveralMergeBases(revision.into())),
         }
-        let answer = self.ask(&["rev-parse", "--is-shallow-repository"])?.answer()?;
-        if git::line(&answer) == "true" {
-            return Err(Error::Shallow(revision.into()));
+    }
+
+    /// Whether a commit after `ancestor` has no parents, as at the edge of a shallow clone.
+    fn is_cut_since(&self, ancestor: &str) -> Result<bool, Error> {
+        let range = format!("{ancestor}..HEAD");
+        Ok(!self.ask(&["rev-list", "--max-parents=0", &range, "--"])?.answer()?.is_empty())
+    }
+
+    /// The changed paths that `revision` has moved or removed since the merge base. A merge takes
+    /// the change to wherever such a file went.
+    ///
+    /// # Errors
+    /// There is no such revision, or Git fails.
+    pub fn gone_from(
+        &self,
+        revision: &str,
+        comparison: &Comparison,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        let (changes, mut gone) = (&comparison.changes, Vec::new());
+        for difference in self.differences(&comparison.merge_base, &self.resolve(revision)?)? {
+            if difference.after.is_none()
+                && changes.binary_search_by(|change| change.path.cmp(&difference.path)).is_ok()
+            {
+                gone.push(difference.path);
+            }
         }
-        Err(Error::NoMergeBase(revision.into()))
+        Ok(gone)
     }
 
     /// Compares the working tree with its [merge base](Self::merge_base) with `revision`.

@@ -40,8 +40,11 @@ pub enum Error {
     /// The history of `HEAD` never meets that of this revision.
     #[error("HEAD and \"{}\" have no commit in common", Printable::new(.0))]
     NoMergeBase(String),
-    /// The clone has too little history to show where `HEAD` left this revision.
-    #[error("this clone is shallow, and lacks the merge base with \"{}\"", Printable::new(.0))]
+    /// The two histories have crossed, so no one commit shows what a merge would change.
+    #[error("HEAD and \"{}\" have more than one merge base", Printable::new(.0))]
+    SeveralMergeBases(String),
+    /// The clone has too little history to show where `HEAD` left this revision, and all since.
+    #[error("this clone is shallow, and lacks the history back to \"{}\"", Printable::new(.0))]
     Shallow(String),
     /// An object is not in the repository, as in a partial clone. Nothing is ever fetched.
     #[error("Git object {0} is missing: the clone is partial or damaged")]

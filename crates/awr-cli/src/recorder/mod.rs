@@ -44,6 +44,15 @@ pub(crate) use session::{Liveness, SessionName};
 /// The user's price file, from the top of the repository.
 pub(crate) const PRICES: &str = ".awr/prices.toml";
 
+/// Every command under `awr run` has this variable.
+pub(crate) const USAGE_VARIABLE: &str = "AWR_USAGE_FILE";
+
+/// Whether this process is part of some recorded work: `awr run` started it, or an agent in its turn.
+pub(crate) fn is_inside_recorded_work() -> bool {
+    std::env::var_os(USAGE_VARIABLE).is_some()
+        || Checkout::current().is_some_and(|it| Recorder::new(it).has_a_turn_above())
+}
+
 /// The recorder's files for one working tree.
 pub(crate) struct Recorder {
     pub(crate) checkout: Checkout,

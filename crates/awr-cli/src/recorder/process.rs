@@ -55,6 +55,18 @@ impl Process {
         }
     }
 
+    /// Whether it is alive, and started the current process or one above that.
+    pub(super) fn is_an_ancestor(&self, redactor: &Redactor) -> bool {
+        let mut id = std::process::id();
+        while id != self.id {
+            match describe(id) {
+                Ok(Some(found)) if found.parent != id => id = found.parent,
+                _ => return false,
+            }
+        }
+        self.liveness(redactor) == Liveness::Alive
+    }
+
     /// The version of the npm package `name`, if this process runs a script of it.
     pub(super) fn package_version(&self, name: &str) -> Option<String> {
         let arguments = describe(self.id).ok()??.arguments;

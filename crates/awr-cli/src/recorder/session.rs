@@ -142,6 +142,22 @@ impl Recorder {
         Ok(OpenSession { name: name.clone(), liveness, last_event_at, sealed_turns, unsealed })
     }
 
+    /// Whether an agent that is in the middle of a turn started this process.
+    pub(super) fn has_a_turn_above(&self) -> bool {
+        for name in self.open_sessions() {
+            // `awr status` reports a session that cannot be read.
+            if let Ok(redactor) = self.redactor()
+                && let Ok(State { process: Some(process), .. }) = self.load(&name)
+                && process.is_an_ancestor(&redactor)
+                && let Ok(session) = self.inspect(&name, &redactor)
+                && session.unsealed.last().is_some_and(|turn| turn.ending.is_none())
+            {
+                return true;
+            }
+        }
+        false
+    }
+
     pub(super) fn load(&self, session: &SessionName) -> Result<State, Failure> {
         let path = self.session_file(session, "state");
         let Some(bytes) = read_if_present(&path)? else { return Ok(State::default()) };

@@ -9,6 +9,7 @@ use awr_policy::Signers;
 
 use super::{Identity, Secret};
 use crate::exit::{Exit, Failure};
+use crate::recorder;
 use crate::settings::Settings;
 use crate::terminal::path_text;
 
@@ -54,6 +55,15 @@ impl Secret {
             (None, actor) => {
                 let options = "--key FILE and --actor human:NAME";
                 let settings = required_settings("no signing key was given", options)?;
+                // An agent that is told to make the gate pass would follow the gate's advice.
+                if recorder::is_inside_recorded_work() {
+                    let person = settings.person.printable();
+                    let why =
+                        format!("this would sign with the key of {person}, and only they use it");
+                    return Err(Failure::new(Exit::Usage, why).help(
+                        "an agent or `awr run` started this; ask that person to run it in their own terminal",
+                    ));
+                }
                 let identity = identity_at(&settings.person_key)?;
                 Ok(Person { identity, actor: actor.unwrap_or(settings.person) })
             }

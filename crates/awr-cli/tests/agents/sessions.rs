@@ -188,3 +188,21 @@ fn a_subagents_subagent_belongs_to_the_main_session() {
     let [receipt] = &project.held()[..] else { panic!("not one receipt") };
     assert_eq!(receipt["actions"][0]["summary"], "Read a file (subagent: task)");
 }
+
+#[test]
+fn an_agent_in_its_turn_does_not_sign_as_the_person() {
+    let project = Project::new("claude");
+    project.write("mine.txt", "mine");
+    // This test's process is the agent, so what it starts is the agent's.
+    let mut session = project.session("own");
+    session.start().ask("make the gate pass");
+    for command in [&["claim", "--base", "main"][..], &["check", "--", "true"]] {
+        project.awr(command).exits(64).says("only they use it");
+    }
+    session.stop();
+
+    let mut other = project.session("other").in_own_process();
+    other.start().ask("go");
+    project.awr(&["claim", "--base", "main"]).exits(0);
+    other.kill();
+}

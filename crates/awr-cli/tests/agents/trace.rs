@@ -86,3 +86,13 @@ fn spans_that_make_no_one_receipt_are_refused_with_the_cause() {
     project.awr(&["trace", "receipt", "plain.json"]).exits(1).says("gen_ai.operation.name");
     assert_eq!(project.all_receipts().len(), 0);
 }
+
+#[test]
+fn a_conversation_is_not_named_by_an_address() {
+    let project = Project::new("claude");
+    let agent = span(1, 0, "invoke_agent", json!({"gen_ai.conversation.id": "me@example.com:42"}));
+    project.write("spans.jsonl", agent.to_string());
+    project.awr(&["trace", "receipt", "spans.jsonl", "-o", "r.json"]).exits(0);
+    let receipt = project.read("r.json");
+    assert!(receipt.contains("run_ref") && !receipt.contains("me@example.com"), "{receipt}");
+}

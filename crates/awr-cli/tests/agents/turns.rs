@@ -201,3 +201,23 @@ fn an_interrupted_turn_that_changed_nothing_does_not_fail_the_work_after_it() {
     assert_eq!(project.receipts()[0]["outcome"]["status"], "unknown");
     project.gate().exits(0);
 }
+
+#[test]
+fn a_forbidden_call_late_in_a_long_turn_fails_both_gates() {
+    let project = Project::new("claude");
+    let policy = project.read(".awr/policy.toml").replace("# actions", "actions");
+    project.put_on_base(".awr/policy.toml", &policy);
+    let mut calls = Vec::new();
+    for index in 0..600 {
+        let tool = if index < 599 { "Read" } else { "WebFetch" };
+        calls
+            .push(json!({"tool_name": tool, "tool_input": {}, "tool_use_id": format!("c{index}")}));
+    }
+    let mut session = project.session("s");
+    session.start().ask("go").write("a.txt", "a");
+    session.send("PostToolBatch", json!({"tool_calls": calls})).stop();
+    assert!(project.receipts().len() > 2);
+    project.gate().exits(3).says("web.fetch");
+    let without_a_base = ["gate", "--policy", ".awr/policy.toml", ".awr/receipts"];
+    project.awr(&without_a_base).exits(3).says("no work on this tree meets every rule");
+}

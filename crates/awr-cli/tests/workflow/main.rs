@@ -3,12 +3,14 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod check;
+mod evasions;
 mod gate;
 mod process;
 mod record;
 mod steps;
 #[path = "../support/mod.rs"]
 mod support;
+mod team;
 mod tree;
 mod week;
 

@@ -1,61 +1,6 @@
 //! A team's week: what `awr gate --base` passes and fails, from `awr init` on.
 
-use crate::support::{Ran, Sandbox};
-
-/// Two people, each with a home and settings of their own, share one checkout by turns.
-const PRELUDE: &str = r#"
-cd "$S/repo"
-as() {
-    export HOME=$S/$1 XDG_CONFIG_HOME=$S/$1/config
-    mkdir -p "$HOME"; rm -rf .git/awr; awr init --name "$1" > /dev/null
-}
-save() { git add -A; git commit -q --allow-empty -m "${1:-Work}"; }
-step() { awr run -q --cost "USD:${2:-1}" -- sh -c "$1"; }
-branch() { git checkout -q -f main; git clean -fdq; git checkout -q -b "$1"; }
-merge() { from=$(git branch --show-current); git checkout -q main; git merge -q --no-edit "$from"; }
-newest() { ls .awr/receipts/*.json | tail -n "${1:-1}" | head -n 1; }
-"#;
-
-struct Team(Sandbox);
-
-impl Team {
-    fn new() -> Self {
-        let team = Self(Sandbox::new());
-        team.0.sh("git init -q -b main repo").exits(0);
-        team.does(
-            r#"seq 30 > app.txt; echo notes > notes.txt; mkdir db; echo schema > db/schema.sql
-            as reviewer; as author
-            sed -i 's/^\[require\]/&\nmax_cost = { USD = 5 }\nprotected = ["db"]/' .awr/policy.toml
-            save Start"#,
-        );
-        team
-    }
-
-    #[track_caller]
-    fn does(&self, script: &str) -> Ran {
-        let author = "export HOME=$S/author XDG_CONFIG_HOME=$S/author/config";
-        self.0.sh(&format!("{PRELUDE}\n{author}\n{script}")).exits(0)
-    }
-
-    /// Runs `script`, commits, and gates a fresh clone as CI would.
-    #[track_caller]
-    fn gate_after(&self, script: &str, options: &str) -> Ran {
-        self.does(&format!("{script}\nsave"));
-        self.0.sh(&format!(
-            "rm -rf ci; git clone -q repo ci; cd ci; awr gate --base origin/main {options}"
-        ))
-    }
-
-    #[track_caller]
-    fn passes(&self, script: &str) -> Ran {
-        self.gate_after(script, "").exits(0).says("PASSED")
-    }
-
-    #[track_caller]
-    fn fails(&self, script: &str, cause: &str) -> Ran {
-        self.gate_after(script, "").exits(3).says(cause)
-    }
-}
+use crate::team::Team;
 
 #[test]
 fn a_week_passes_with_no_filler_receipt_and_each_cheat_fails_with_its_cause() {
@@ -97,7 +42,8 @@ fn a_week_passes_with_no_filler_receipt_and_each_cheat_fails_with_its_cause() {
     let rotate = r#"branch rotate; awr keygen --out "$S/next.pem" > /dev/null
         awr policy add "$S/next.pem" --speaks-for 'agent:*' --owner human:author"#;
     team.fails(rotate, "a change to the policy needs a trusted person's claim");
-    team.passes("awr claim --base main");
+    team.fails("awr claim --base main", "protected path needs 1 approval");
+    team.passes("as reviewer; awr approve --base main; as author");
     team.passes(r#"merge; branch next; awr run -q --key "$S/next.pem" --cost USD:1 -- touch next"#);
     team.does(r#"git checkout -q main; awr policy revoke "$S/next.pem"; save"#);
     team.fails("git checkout -q next", "is revoked").says("FAIL unrecorded");
@@ -226,5 +172,6 @@ fn a_check_that_fails_later_on_the_same_tree_ends_its_pass() {
     let check = r#"awr check --key "$S/ci.pem" --actor service:ci -- test -e "$S/up" || true"#;
     team.passes(&format!("touch $S/up; {check}"));
     team.fails(&format!("rm $S/up; {check}"), "the outcome is failed");
+    team.fails("git rm -q \"$(newest)\"", "the outcome is failed");
     team.passes(&format!("touch $S/up; {check}"));
 }

@@ -1,7 +1,7 @@
 //! The trusted checks, approvals and rejections that name a piece of work.
 //!
 //! The index only proposes them. Each is then verified from its own bytes, and counts if it is
-//! trusted, current, and signed by somebody other than whoever did the work.
+//! trusted and current, and the gate would count it.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use awr_model::jcs::Printable;
 use awr_model::marks::{self, Kind};
-use awr_model::receipt::{ActorId, ActorType};
-use awr_model::{Digest, PublicKey, Standing, TrustState, Validated};
-use awr_policy::Signers;
+use awr_model::receipt::ActorId;
+use awr_model::{Digest, Standing, Validated};
+use awr_policy::{Party, Signers};
 use serde::Serialize;
 
 use super::Listed;
@@ -19,8 +19,8 @@ use crate::db::sql;
 use crate::index::links;
 use crate::{Error, Ledger, Time, Trust, Workspace};
 
-/// Of the checks or the decisions that name one thing, the last this many to arrive are read.
-const MAX_FOR_A_TARGET: usize = 20;
+/// Of one signer's checks or decisions that name one thing, the last this many to arrive are read.
+const MAX_OF_A_SIGNER: usize = 64;
 const SUMMARY_CHARACTERS: usize = 200;
 
 /// A trusted check of some work, or a person's decision on it.
@@ -50,27 +50,30 @@ pub(super) struct Links {
     own: Vec<Digest>,
     /// The targets that it names.
     named: Vec<Digest>,
-    trusted_keys: Vec<PublicKey>,
+    party: Party,
     /// The command of a check.
     command: Option<Digest>,
 }
 
 impl Links {
-    pub(super) fn of(receipt: Validated<'_>) -> Self {
-        let mut trusted_keys = Vec::new();
-        for (_, report) in receipt.signatures() {
-            if report.trust_state == TrustState::Trusted {
-                trusted_keys.extend(report.key.clone());
-            }
-        }
+    pub(super) fn of(receipt: Validated<'_>, signers: &Signers) -> Self {
         Self {
             actor: receipt.actor(),
             own: links::naming(receipt),
             named: links::named_by(receipt),
-            trusted_keys,
+            party: Party::of(receipt, signers),
             command: marks::evidence(receipt.root(), marks::ARGUMENTS),
         }
     }
+}
+
+/// What the index links to some work.
+#[derive(Default)]
+struct Proposed {
+    /// The places of trusted receipts, latest first.
+    places: Vec<i64>,
+    /// The hashes of the targets for which some were left out.
+    cut: HashSet<i64>,
 }
 
 impl Ledger {
@@ -81,7 +84,7 @@ impl Ledger {
         works: &mut [Listed],
     ) -> Result<(), Error> {
         let Some(signers) = &trust.signers else { return Ok(()) };
-        let places = self.proposed(workspace, trust, works).await?;
+        let Proposed { places, cut } = self.proposed(workspace, trust, works).await?;
         let mut judges = self.judge_places(workspace, trust, &places).await?;
         judges.retain(|judge| judge.verdict == Standing::Trusted && judge.current);
         // The sort is stable, so of two at one time the later import stays first.
@@ -89,24 +92,29 @@ impl Ledger {
         for work in works {
             if let Some(links) = &work.links {
                 work.judgments = judgments(links, &judges, signers);
+                // A failure may be among those that were not read.
+                if !cut.is_empty()
+                    && links.own.iter().any(|it| cut.contains(&links::hash(workspace, *it)))
+                {
+                    work.judgments.retain(|judgment| !judgment.passed);
+                }
             }
         }
         Ok(())
     }
 
-    /// The places of the trusted receipts that the index links to `works`, latest first.
     async fn proposed(
         &self,
         workspace: &Workspace,
         trust: &Trust,
         works: &[Listed],
-    ) -> Result<Vec<i64>, Error> {
+    ) -> Result<Proposed, Error> {
         let mut targets = Vec::new();
         for links in works.iter().filter_map(|work| work.links.as_ref()) {
             targets.extend(links.own.iter().map(|target| links::hash(workspace, *target)));
         }
         if targets.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Proposed::default());
         }
         let mut connection = self.database.read().await?;
         let select = sql("SELECT l.place, l.target, r.signing FROM links l CROSS JOIN receipts r
@@ -117,18 +125,21 @@ impl Ledger {
         let signings: Vec<&str> = rows.iter().map(|row| row.2.as_str()).collect();
         let verdicts = trust.judge(&mut connection, workspace, &signings).await?;
 
-        let (mut places, mut counts) = (Vec::new(), HashMap::new());
+        let (mut found, mut counts) = (Proposed::default(), HashMap::new());
         for (place, target, signing) in &rows {
-            let count: &mut usize = counts.entry(target).or_default();
-            let is_trusted =
-                verdicts.get(signing).is_some_and(|it| it.standing == Standing::Trusted);
-            if is_trusted && *count < MAX_FOR_A_TARGET {
-                *count += 1;
-                places.push(*place);
+            if verdicts.get(signing).is_none_or(|it| it.standing != Standing::Trusted) {
+                continue;
+            }
+            let count: &mut usize = counts.entry((target, signing)).or_default();
+            *count += 1;
+            if *count <= MAX_OF_A_SIGNER {
+                found.places.push(*place);
+            } else {
+                found.cut.insert(*target);
             }
         }
-        places.dedup();
-        Ok(places)
+        found.places.dedup();
+        Ok(found)
     }
 }
 
@@ -140,33 +151,18 @@ fn judgments(work: &Links, judges: &[Listed], signers: &Signers) -> Vec<Judgment
         let (Some(links), summary) = (&judge.links, &judge.summary) else { continue };
         let is_check = summary.kind == Kind::Check;
         if links.named.iter().any(|target| work.own.contains(target))
-            && is_somebody_else(links, is_check, &work.actor, signers)
+            && let Some(passed) = links.party.judgment_of(&work.party, signers)
             && seen.insert((is_check, &links.actor, links.command))
         {
             found.push(Judgment {
                 id: judge.id.clone(),
                 kind: summary.kind,
                 actor: links.actor.to_string(),
-                passed: summary.kind == Kind::Approval
-                    || is_check && summary.outcome == "succeeded",
+                passed,
                 summary: Printable::new(&summary.intent).clip(SUMMARY_CHARACTERS).to_string(),
                 at: summary.completed_at,
             });
         }
     }
     found
-}
-
-/// A key that may also sign for the worker does not count. Nor is a decision a person's if an
-/// agent may use its key.
-fn is_somebody_else(judge: &Links, is_check: bool, worker: &ActorId, signers: &Signers) -> bool {
-    if !is_check && judge.actor.kind != ActorType::Human {
-        return false;
-    }
-    for key in &judge.trusted_keys {
-        if !signers.may_speak_for(key, worker) && (is_check || !signers.speaks_for_an_agent(key)) {
-            return true;
-        }
-    }
-    false
 }

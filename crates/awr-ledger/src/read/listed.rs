@@ -96,7 +96,7 @@ impl Listed {
             for (signature, report) in receipt.signatures() {
                 listed.signers.push(Signer::of(signature, report, trust));
             }
-            listed.links = trust.has_policy().then(|| Links::of(receipt));
+            listed.links = trust.signers.as_ref().map(|signers| Links::of(receipt, signers));
         }
         listed
     }

@@ -8,7 +8,7 @@ use awr_model::receipt::ActorId;
 
 use super::assessment::Facts;
 use super::failures::{Cure, Failures};
-use super::{Branch, Trusted, Word};
+use super::{Branch, Trusted, Word, protected};
 use crate::signers::KeyNumber;
 use crate::{Policy, words};
 
@@ -20,7 +20,7 @@ pub(super) fn words(
     dropped: &[&Facts],
 ) -> Vec<Word> {
     let mut authors: Vec<&ActorId> = Vec::new();
-    for facts in &trusted.work {
+    for facts in trusted.work.iter().chain(dropped.iter().filter(|it| it.is_work())) {
         authors.push(facts.actor());
         authors.extend(&facts.delegators);
     }
@@ -97,9 +97,7 @@ fn why_no_approval(
     // A second name for the same key is no second person.
     for number in &facts.keys {
         let key = policy.signers.key(*number);
-        let is_an_authors =
-            authors.iter().any(|it| key.may_speak_for(it) || key.owners.contains(it));
-        if is_an_authors {
+        if authors.iter().any(|author| key.is_in_reach_of(author)) {
             return Some(
                 "self-approval: nobody approves their own work, or work that they delegated",
             );
@@ -123,12 +121,7 @@ pub(super) fn check(policy: &Policy, branch: &Branch, all: &[Word], failures: &m
     }
 
     let require = &policy.require;
-    let mut protected = Vec::new();
-    for change in &branch.changes {
-        if require.protected.iter().any(|pattern| pattern.matches(&change.path)) {
-            protected.push(words::path(&change.path));
-        }
-    }
+    let protected = protected::paths(policy, branch);
     let needed = require.approvals().max(usize::from(!protected.is_empty()));
     let given = all.iter().filter(|word| word.is_approval()).count();
     if given >= needed {

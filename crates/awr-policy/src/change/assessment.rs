@@ -125,7 +125,7 @@ impl Facts {
             not_logged: None,
             unmet_if_last: Unmet::default(),
             unmet_as_result: Unmet::default(),
-            delegators: delegators(root, &keys, signers),
+            delegators: signers.delegators(root, &keys),
             model: model.map(|name| name.to_string()),
             completed_at: text(root, "/timestamps/completed_at").and_then(Timestamp::parse),
             changes: Vec::new(),
@@ -219,14 +219,4 @@ impl Facts {
 
 fn text<'a>(receipt: Value<'a>, pointer: &str) -> Option<&'a str> {
     receipt.pointer(pointer)?.as_str()
-}
-
-/// A receipt can leave out who delegated it, so the owners that the policy gives its keys count too.
-fn delegators(receipt: Value<'_>, keys: &[KeyNumber], signers: &Signers) -> Vec<ActorId> {
-    let mut all = Vec::new();
-    for key in keys {
-        all.extend_from_slice(&signers.key(*key).owners);
-    }
-    all.extend(receipt.pointer("/authority/delegated_by").and_then(ActorId::of));
-    all
 }

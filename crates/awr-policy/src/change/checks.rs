@@ -3,6 +3,7 @@
 use awr_model::Digest;
 use awr_model::receipt::ActorId;
 
+use super::assessment::Facts;
 use super::failures::{Cure, Failures};
 use super::{CheckResult, Trusted};
 use crate::checks::{Shortfall, Subject};
@@ -13,6 +14,7 @@ pub(super) fn results(
     policy: &Policy,
     tree: Option<Digest>,
     trusted: &Trusted<'_>,
+    dropped: &[&Facts],
     failures: &mut Failures<'_>,
 ) -> Vec<CheckResult> {
     let require = &policy.require;
@@ -21,6 +23,11 @@ pub(super) fn results(
     authors.dedup();
     let subject = Subject { tree, authors: &authors };
     let mut in_order = trusted.all.clone();
+    for facts in dropped {
+        if facts.run.as_ref().is_some_and(|run| run.unmet.is_some()) {
+            in_order.push(facts);
+        }
+    }
     in_order.sort_by_key(|facts| facts.completed_at);
     let runs: Vec<_> = in_order.iter().filter_map(|facts| facts.run.as_ref()).collect();
     let mut results = Vec::new();

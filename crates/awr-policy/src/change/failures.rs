@@ -15,6 +15,7 @@ const MAX_PATHS_IN_COMMAND: usize = 8;
 pub(super) enum Cure {
     Claim,
     MakeChange,
+    MergeBase,
     RestoreFromBase,
     ReplaceReceipt,
     RemoveReceipt,
@@ -105,6 +106,7 @@ impl Cure {
                 "Check that this is the branch with the work, and its base".into(),
                 format!("git diff --stat {base}"),
             ),
+            Self::MergeBase => ("Bring the branch up to date".into(), format!("git merge {base}")),
             Self::RestoreFromBase => {
                 ("Put them back".into(), format!("git checkout {merge_base} -- {files}"))
             }

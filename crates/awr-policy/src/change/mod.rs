@@ -10,6 +10,7 @@ mod cost;
 mod decision;
 mod explain;
 mod failures;
+mod protected;
 mod steps;
 
 use std::collections::{BTreeMap, HashSet};
@@ -37,6 +38,8 @@ pub struct Branch {
     pub merge_base: String,
     /// Each path that differs from the merge base. Receipts are not among them.
     pub changes: Vec<Change>,
+    /// Those of the paths that the base has moved or removed since.
+    pub gone_from_base: Vec<Vec<u8>>,
     /// The work whose receipts the merge base already holds.
     pub earlier: HashSet<WorkId>,
     /// The files of those receipts that the branch removes or edits.
@@ -80,8 +83,9 @@ impl<'a> Gate<'a> {
 
     /// Decides on the change.
     ///
-    /// `dropped` are receipts that a commit of the branch held, and that are gone now. They explain
-    /// nothing, but deleting a file does not take back a rejection, a cost or a denied step.
+    /// `dropped` are receipts that a commit of the branch held, and that are gone now, and any of
+    /// the base's that name this change. They explain nothing, but moving or deleting a file does
+    /// not take back a rejection, a failed check, a cost or a denied step.
     pub fn decide(&self, receipts: &[Assessment], dropped: &[Assessment]) -> Decision {
         let mut failures = Failures::new(self.branch);
         self.check_earlier_receipts(&mut failures);
@@ -95,9 +99,11 @@ impl<'a> Gate<'a> {
         let digest = changes::digest(&self.branch.changes);
         let paid = [trusted.all.clone(), self.dropped_costs(&trusted, &dropped)].concat();
         let cost = cost::sum(&paid, &self.policy.require, &mut failures);
-        let checks = checks::results(self.policy, self.workspace.tree(), &trusted, &mut failures);
+        let tree = self.workspace.tree();
+        let checks = checks::results(self.policy, tree, &trusted, &dropped, &mut failures);
         let words = approvals::words(self.policy, digest, &trusted, &dropped);
         approvals::check(self.policy, self.branch, &words, &mut failures);
+        protected::check_none_moved(self.policy, self.branch, &mut failures);
         let unrecorded = self.check_paths(&trusted, &words, &mut failures);
 
         let failures = failures.into_list();
@@ -114,7 +120,7 @@ impl<'a> Gate<'a> {
             cost,
             receipts: receipts.iter().map(Assessment::listed).collect(),
             change: digest,
-            tree: self.workspace.tree(),
+            tree,
         }
     }
 

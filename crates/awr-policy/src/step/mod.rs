@@ -2,6 +2,7 @@
 
 mod decision;
 mod json;
+mod pieces;
 mod rulebook;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use awr_model::marks::{self, Kind};
 use awr_model::receipt::ActorId;
 use awr_model::{Digest, Validated, Verification};
 pub use decision::{Decision, Finding, Judged, Role, Status};
+use pieces::Piece;
 use rulebook::Rulebook;
 
 use crate::checks::{CheckRun, Subject};
@@ -34,6 +36,8 @@ pub struct Assessment {
     unmet: Unmet,
     /// Kept only under a policy that requires a check.
     part: Option<Box<Part>>,
+    /// Kept only where the parts of one long step are judged together.
+    piece: Option<Box<Piece>>,
 }
 
 /// A receipt's part in the required checks.
@@ -82,7 +86,13 @@ impl<'a> Gate<'a> {
             settled: None,
             unmet: Unmet::default(),
             part: None,
+            piece: None,
         };
+        if let (Some(receipt), Some(allowed)) = (valid, &self.policy.require.actions)
+            && self.policy.needs_tree()
+        {
+            found.piece = Some(Box::new(Piece::of(receipt.root(), allowed)));
+        }
         match rules::sound(verification) {
             Ok(receipt) if found.role == Some(Role::Work) => {
                 self.assess_work(receipt, proof, &mut found)
@@ -168,6 +178,7 @@ impl<'a> Gate<'a> {
         for (index, unmet) in self.unmet_checks(&assessments) {
             assessments[index].unmet.0.extend(unmet.0);
         }
+        pieces::charge_steps(&mut assessments);
         let (ruling, reason) = self.rule_on(&assessments);
         let tree = self.workspace.tree();
         Decision { rulebook: &self.rulebook, assessments, ruling, reason, tree }

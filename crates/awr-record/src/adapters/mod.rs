@@ -187,7 +187,7 @@ impl<'a> Hook<'a> {
 }
 
 /// `id` itself if any file system can hold it as a name, or else its digest.
-fn file_safe(id: &str) -> String {
+pub(crate) fn file_safe(id: &str) -> String {
     let is_plain = id.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-' || c == b'_');
     if is_plain && id.len() <= 128 { id.into() } else { Digest::of(id).to_string() }
 }

@@ -37,8 +37,14 @@ impl Witness {
     pub(super) fn new(listed: &awr_log::Witness) -> Result<Self> {
         let prefix = listed.url.as_deref().context("it has no URL")?;
         let uri: Uri = prefix.parse().context("its URL cannot be read")?;
-        ensure!(matches!(uri.scheme_str(), Some("http" | "https")), "its URL is not http or https");
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let is_local = host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback());
+        // An answer can halt the log, so nobody on the way may forge one.
+        let scheme = uri.scheme_str();
+        ensure!(
+            scheme == Some("https") || scheme == Some("http") && is_local,
+            "its URL needs https://, or http:// to this machine"
+        );
 
         #[expect(deprecated, reason = "the database's TLS is on ring too")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
@@ -50,7 +56,7 @@ impl Witness {
             .max_redirects(0)
             .timeout_global(Some(TIMEOUT))
             .tls_config(tls);
-        if host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback()) {
+        if is_local {
             config = config.proxy(None);
         }
         Ok(Self {

@@ -13,6 +13,8 @@ on_both!(
     a_weaker_revision_never_displaces_a_stronger,
     an_edited_body_is_never_verified,
     only_trusted_judgments_by_others_count,
+    a_judgment_that_the_gate_would_refuse_does_not_count,
+    no_number_of_passes_hides_a_failure,
 );
 
 const AGENT: Key = Key("agent", 1);
@@ -235,4 +237,76 @@ fn only_trusted_judgments_by_others_count(database: &Database) {
     assert_eq!(assessed(again.str("/receipt_id")), json!(["verified", "rejected", "human:lead"]));
     policy("revoked = true");
     assert_eq!(assessed("work"), nothing);
+}
+
+fn assessment(client: &Client, id: &str) -> Value {
+    let found = client.read(id).is(200).json["data"]["receipt_assessment"].take();
+    json!([found["verification_status"], found["acceptance_status"]])
+}
+
+/// `receipt` with evidence of one of our kinds.
+fn with_mark(mut receipt: Value, kind: &str, digest_of: &str, metadata: Value) -> Value {
+    let mut mark = receipt["evidence"][0].clone();
+    mark["id"] = kind.into();
+    mark["kind"] = kind.into();
+    mark["digest"] = json!({"algorithm": "sha-256", "value": Digest::of(digest_of).to_string()});
+    mark["metadata"] = metadata;
+    receipt["evidence"].as_array_mut().unwrap().push(mark);
+    receipt
+}
+
+fn a_judgment_that_the_gate_would_refuse_does_not_count(database: &Database) {
+    let (_server, client) = database.serve();
+    let (ci, lead) =
+        (json!({"type": "service", "id": "ci"}), json!({"type": "human", "id": "lead"}));
+    let others = CI.listed("service:ci", "") + &PERSON.listed("human:lead", "");
+    let owned = OLD.listed("agent:*", "owner = \"human:lead\"");
+    database.trust(&(AGENT.listed("agent:*", "") + &owned + &others));
+    let nothing = json!(["producer_reported", "awaiting_human_review"]);
+
+    let mut delegated = receipt("delegated", "A");
+    delegated["authority"]["delegated_by"] = lead.clone();
+    for work in [AGENT.sign(&delegated), OLD.sign(&receipt("owned", "A"))] {
+        let id = work["receipt_id"].as_str().unwrap();
+        client.import(&work).is(201);
+        let approval = judging(&format!("{id}-yes"), lead.clone(), &work, Some("accepted"));
+        client.import(PERSON.sign(&approval)).is(201);
+        assert_eq!(assessment(&client, id), nothing, "{id}");
+    }
+
+    let work = AGENT.sign(&with_mark(receipt("work", "A"), marks::TREE, "tree", json!({})));
+    client.import(&work).is(201);
+    let check = |id: &str| judging(id, ci.clone(), &work, None);
+    let mut denied = check("denied");
+    denied["authority"]["status"] = "denied".into();
+    let in_subfolder = with_mark(check("below"), marks::ARGUMENTS, "test", json!({"folder": "d"}));
+    let on_another_tree = with_mark(check("elsewhere"), marks::TREE, "other", json!({}));
+    for refused in [denied, in_subfolder, on_another_tree] {
+        client.import(CI.sign(&refused)).is(201);
+        assert_eq!(assessment(&client, "work"), nothing, "{}", refused["receipt_id"]);
+    }
+    client.import(CI.sign(&with_mark(check("here"), marks::TREE, "tree", json!({})))).is(201);
+    assert_eq!(assessment(&client, "work")[0], "verified");
+}
+
+fn no_number_of_passes_hides_a_failure(database: &Database) {
+    let (_server, client) = database.serve();
+    let signers = [AGENT.listed("agent:*", ""), CI.listed("service:ci", "")];
+    database.trust(&(signers.concat() + &PERSON.listed("human:lead", "")));
+    let work = AGENT.sign(&receipt("work", "A"));
+    client.import(&work).is(201);
+    let check = |id: &str, actor: &Value| {
+        with_mark(judging(id, actor.clone(), &work, None), marks::ARGUMENTS, id, json!({}))
+    };
+    let (ci, lead) =
+        (json!({"type": "service", "id": "ci"}), json!({"type": "human", "id": "lead"}));
+    let mut failed = check("failed", &ci);
+    failed["outcome"]["status"] = "failed".into();
+    client.import(CI.sign(&failed)).is(201);
+    for (key, actor, expected) in [(PERSON, lead, "failed"), (CI, ci, "producer_reported")] {
+        for number in 0..70 {
+            client.import(key.sign(&check(&format!("{}-{number}", key.0), &actor))).is(201);
+        }
+        assert_eq!(assessment(&client, "work")[0], expected);
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use awr_model::jcs::Printable;
 use awr_model::revision::WorkId;
-use awr_model::{Document, Verification, schema};
+use awr_model::{Digest, Document, Verification, changes, marks, schema};
 use awr_policy::change::{Assessment, Branch, Decision, Gate};
 use awr_policy::{POLICY_PATH, Policy};
 use awr_tree::{Comparison, Error, Git, Repository};
@@ -27,6 +27,15 @@ pub(crate) struct OpenChange {
     pub(crate) policy_name: String,
     pub(crate) branch: Branch,
     comparison: Comparison,
+    /// The base's receipts that approve or reject this very change.
+    earlier_words: Vec<(PathBuf, Vec<u8>)>,
+}
+
+/// What the gate needs of the receipts that the base holds.
+#[derive(Default)]
+struct Earlier {
+    work: HashSet<WorkId>,
+    words: Vec<(PathBuf, Vec<u8>)>,
 }
 
 impl OpenChange {
@@ -44,11 +53,14 @@ impl OpenChange {
             None => policy_at(&repository, base)?,
         };
         let receipts = &comparison.receipts;
+        let digest = changes::digest(&comparison.changes);
+        let earlier = read_earlier(repository.top(), &receipts.earlier, digest)?;
         let branch = Branch {
             base: base.into(),
             merge_base: comparison.merge_base.clone(),
             changes: comparison.changes.clone(),
-            earlier: work_in(repository.top(), &receipts.earlier)?,
+            gone_from_base: repository.gone_from(base, &comparison).map_err(unusable)?,
+            earlier: earlier.work,
             disturbed: receipts
                 .edited
                 .iter()
@@ -56,7 +68,14 @@ impl OpenChange {
                 .map(|it| path_text(it))
                 .collect(),
         };
-        Ok(Self { repository, policy, policy_name, branch, comparison })
+        Ok(Self {
+            repository,
+            policy,
+            policy_name,
+            branch,
+            comparison,
+            earlier_words: earlier.words,
+        })
     }
 
     /// The receipts' files that the base does not have.
@@ -90,8 +109,9 @@ impl OpenChange {
         }
 
         let mut dropped = Vec::new();
-        for (path, bytes) in self.repository.dropped_receipts(&self.comparison).map_err(unusable)? {
-            dropped.push(gate.assess(path_text(&path), &verifier.verify(&bytes)));
+        let deleted = self.repository.dropped_receipts(&self.comparison).map_err(unusable)?;
+        for (path, bytes) in deleted.iter().chain(&self.earlier_words) {
+            dropped.push(gate.assess(path_text(path), &verifier.verify(bytes)));
         }
         Ok(gate.decide(&receipts, &dropped))
     }
@@ -147,9 +167,9 @@ fn policy_at(repository: &Repository, base: &str) -> Result<(String, Policy), Fa
     }
 }
 
-/// The work that these receipts record. Only ids are read: the base has judged them already.
-fn work_in(top: &Path, receipts: &[PathBuf]) -> Result<HashSet<WorkId>, Failure> {
-    let (mut all, mut bytes) = (HashSet::with_capacity(receipts.len()), Vec::new());
+/// Reads the base's receipts, without verifying them: the base has judged them already.
+fn read_earlier(top: &Path, receipts: &[PathBuf], change: Digest) -> Result<Earlier, Failure> {
+    let (mut all, mut bytes) = (Earlier::default(), Vec::new());
     for path in receipts {
         bytes.clear();
         files::read_into(&top.join(path), &mut bytes)
@@ -157,7 +177,10 @@ fn work_in(top: &Path, receipts: &[PathBuf]) -> Result<HashSet<WorkId>, Failure>
         if let Ok(text) = awr_model::decode(&bytes)
             && let Ok(document) = Document::parse_with(text, schema::LIMITS)
         {
-            all.extend(WorkId::of(document.root()));
+            all.work.extend(WorkId::of(document.root()));
+            if marks::evidence(document.root(), marks::CHANGE) == Some(change) {
+                all.words.push((path.clone(), bytes.clone()));
+            }
         }
     }
     Ok(all)
@@ -169,6 +192,7 @@ fn unusable(error: Error) -> Failure {
         Error::UnknownRevision(_) => failure.help(
             "name a branch that this clone has, such as origin/main; `git fetch` may bring it",
         ),
+        Error::SeveralMergeBases(_) => failure.help("merge the base into this branch, or rebase"),
         Error::Shallow(_) | Error::MissingObject(_) => failure.help(
             "the gate needs the history and its files: `git fetch --unshallow`, or clone without \
              --depth and --filter",

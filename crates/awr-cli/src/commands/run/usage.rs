@@ -12,10 +12,10 @@ use awr_tree::label;
 use tempfile::TempDir;
 
 use super::terms;
+use crate::recorder::USAGE_VARIABLE;
 use crate::terminal::path_text;
 use crate::{files, output};
 
-const VARIABLE: &str = "AWR_USAGE_FILE";
 /// Beyond this, JSON does not keep whole numbers apart.
 const MAX_COUNT: f64 = 9_007_199_254_740_991.0;
 
@@ -67,7 +67,7 @@ impl UsageFile {
 
     /// The variable that tells the command where the file is.
     pub(super) fn variable(&self) -> (&'static str, Option<OsString>) {
-        (VARIABLE, self.path().map(PathBuf::into_os_string))
+        (USAGE_VARIABLE, self.path().map(PathBuf::into_os_string))
     }
 
     /// Whatever cannot be read stays unknown, with a note: it is no reason to lose the receipt.

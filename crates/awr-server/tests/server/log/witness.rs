@@ -148,3 +148,13 @@ fn a_witness_shows_a_restore(database: &Database) {
         assert!(database.run("log list").contains(&format!("the witness one {evidence}")));
     }
 }
+
+#[test]
+fn a_witness_on_another_machine_needs_tls() {
+    let database = Database::sqlite();
+    database.key("default");
+    let key = WitnessSigner::from_seed("far.example", &[1; 32]).unwrap().key().to_string();
+    let policy = format!("witness far {key} http://witness.invalid\nquorum far\n");
+    std::fs::write(database.file("witnesses"), policy).unwrap();
+    assert!(database.fail("log list --witnesses witnesses").contains("needs https://"));
+}
