@@ -202,7 +202,7 @@ fn parallel_runs_never_see_each_others_temporary_files() {
     // The loop sees every file that a digest at that instant would.
     let script = "digest first; (until test -e ../done; do git ls-files --others; done > ../seen) &
         watcher=$!; for n in {1..12}; do awr run -q -- true & runs=\"$runs $!\"; done; wait $runs
-        touch ../done; wait $watcher; grep -v -e '^.awr/receipts/[^.]*.json$' -e gitattributes ../seen || true
+        touch ../done; wait $watcher; grep -v -e '^.awr/receipts/[^/]*.json$' -e gitattributes ../seen || true
         n=0; for file in .awr/receipts/*; do cp $file ../$((n += 1)).json; done";
     assert_eq!(sandbox.sh(&format!("{START}{script}")).exits(0).stdout, "");
     for number in 1..=12 {
