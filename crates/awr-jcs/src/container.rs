@@ -65,23 +65,27 @@ impl<'a> Object<'a> {
         &self.0.document.tape.sorted[self.0.node().data.range()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn lookup(self, prefix: u64, name: &str) -> Option<Value<'a>> {
         let entries = self.sorted();
         if entries.len() > order::FEW {
             return self.search(prefix, name);
         }
-        entries
-            .iter()
-            .filter(|entry| entry.prefix == prefix)
-            .map(|entry| Value::new(self.0.document, entry.node))
-            .find(|member| match member.node() {
+        for entry in entries {
+            if entry.prefix == prefix {
+                let member = Value::new(self.0.document, entry.node);
                 // A short name is all in its prefix.
-                node if name.len() <= 8 && !node.name_escaped => {
-                    node.name.range().len() == name.len()
+                let is_same = if name.len() <= 8 && !member.node().name_escaped {
+                    member.node().name.range().len() == name.len()
+                } else {
+                    member.name() == name
+                };
+                if is_same {
+                    return Some(member);
                 }
-                _ => member.name() == name,
-            })
+            }
+        }
+        None
     }
 
     fn search(self, prefix: u64, name: &str) -> Option<Value<'a>> {

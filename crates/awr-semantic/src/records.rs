@@ -175,12 +175,30 @@ impl<'a> Records<'a> {
     }
 }
 
+/// Whether two valid times are on one UTC day, and the second is in a later second. That is the
+/// usual case, and their text shows it.
+#[inline(always)]
+fn is_plainly_in_order(start: &str, end: &str) -> bool {
+    let (Some((start_day, start_time)), Some((end_day, end_time))) = (in_utc(start), in_utc(end))
+    else {
+        return false;
+    };
+    start_day == end_day && u64::from_be_bytes(start_time) < u64::from_be_bytes(end_time)
+}
+
+/// The date and `hh:mm:ss` of a valid time with `T` and `Z`.
+#[inline(always)]
+fn in_utc(time: &str) -> Option<([u8; 10], [u8; 8])> {
+    let (day, [b'T', rest @ .., b'Z']) = time.as_bytes().split_first_chunk()? else { return None };
+    Some((*day, *rest.first_chunk()?))
+}
+
 #[inline(always)]
 fn in_order(record: Value<'_>, earlier: &str, later: &str, findings: &mut Findings) {
-    let time = |name| record.str(name).and_then(Timestamp::parse);
-    if time(earlier).is_some_and(|start| time(later).is_some_and(|end| end < start)) {
+    let (Some(start), Some(end)) = (record.str(earlier), record.str(later)) else { return };
+    if !is_plainly_in_order(start, end) && Timestamp::parse(end) < Timestamp::parse(start) {
         findings.0.report(|| {
-            let start = shown(record.str(earlier).unwrap_or_default());
+            let start = shown(start);
             let problem = format!("\"{later}\" is before \"{earlier}\", which is {start}.");
             issue(
                 record,

@@ -1,4 +1,4 @@
-//! Precomputed multiples of a much-used key, which turn a verification into 64 point additions.
+//! Precomputed multiples of a much-used key, which turn a verification into 55 to 64 point additions.
 //!
 //! Everything here is public data, so nothing needs constant time.
 
@@ -16,13 +16,15 @@ use sha2::{Digest as _, Sha512};
 const USES_BEFORE_TABLE: usize = 48;
 /// The most key tables alive in the process: 15 MiB.
 const MAX_TABLES: usize = 24;
-/// One row for each byte of a scalar.
-const ROWS: usize = 32;
-/// A signed digit's size is at most this.
-const ROW_LENGTH: usize = 128;
+/// The bits of a scalar that one addition covers. Such a table takes 640 KiB.
+const WIDTH: usize = 8;
+/// All keys share the base point, so in a long run it earns a wider table, of 3.6 MiB.
+const WIDE: usize = 11;
+const USES_BEFORE_WIDE_BASE: usize = 1024;
+/// A scalar is below 2^252 + 2^125, so the digit that holds its last bit never carries.
+const SCALAR_BITS: usize = 253;
 
 static LIVE_TABLES: AtomicUsize = AtomicUsize::new(0);
-static BASE: LazyLock<Multiples> = LazyLock::new(|| Multiples::of(ED25519_BASEPOINT_POINT));
 static SMALL_ORDER: LazyLock<[CompressedEdwardsY; 8]> =
     LazyLock::new(|| EdwardsPoint::compress_batch(&EIGHT_TORSION));
 
@@ -67,7 +69,7 @@ pub(crate) struct Table {
 
 impl Table {
     fn new(key: &VerifyingKey) -> Self {
-        Self { key: key.to_bytes(), negated: Multiples::of(-key.to_edwards()) }
+        Self { key: key.to_bytes(), negated: Multiples::of(-key.to_edwards(), WIDTH) }
     }
 
     /// `verify_strict` but for its last step; `None` if s is not canonical, or R is of small
@@ -81,10 +83,24 @@ impl Table {
         let hash = Sha512::new().chain_update(signature.r_bytes()).chain_update(self.key);
         let k = Scalar::from_bytes_mod_order_wide(&hash.chain_update(message).finalize().into());
         let mut terms = Terms::new();
-        BASE.fetch(&s, &mut terms);
+        base().fetch(&s, &mut terms);
         self.negated.fetch(&k, &mut terms);
         Some(Box::new(Equation { point: terms.sum(), r: *signature.r_bytes() }))
     }
+}
+
+/// The multiples of the base point. Only the thread that makes the count builds the wide ones.
+fn base() -> &'static Multiples {
+    static NARROW_BASE: OnceLock<Multiples> = OnceLock::new();
+    static WIDE_BASE: OnceLock<Multiples> = OnceLock::new();
+    static USES: AtomicUsize = AtomicUsize::new(0);
+    if let Some(wide) = WIDE_BASE.get() {
+        return wide;
+    }
+    if USES.fetch_add(1, Relaxed) + 1 == USES_BEFORE_WIDE_BASE {
+        return WIDE_BASE.get_or_init(|| Multiples::of(ED25519_BASEPOINT_POINT, WIDE));
+    }
+    NARROW_BASE.get_or_init(|| Multiples::of(ED25519_BASEPOINT_POINT, WIDTH))
 }
 
 /// A signature verifies if `r` is the canonical encoding of `point`, which is sB − kA.
@@ -103,33 +119,41 @@ pub(crate) fn settle<'a>(
     equations.zip(encoded).map(|(equation, encoded)| equation.r == encoded.to_bytes())
 }
 
-/// Row `i` holds `d · 256^i · P` for `d` from 1 to 128.
-struct Multiples(Vec<EdwardsPoint>);
+/// Row `i` holds `d · 2^(width·i) · P` for `d` from 1 to `2^(width−1)`.
+struct Multiples {
+    points: Vec<EdwardsPoint>,
+    width: usize,
+}
 
 impl Multiples {
-    fn of(point: EdwardsPoint) -> Self {
-        let (mut points, mut unit) = (Vec::with_capacity(ROWS * ROW_LENGTH), point);
-        for _ in 0..ROWS {
+    fn of(point: EdwardsPoint, width: usize) -> Self {
+        let (rows, row_length) = (SCALAR_BITS.div_ceil(width), 1 << (width - 1));
+        let (mut points, mut unit) = (Vec::with_capacity(rows * row_length), point);
+        for _ in 0..rows {
             let mut multiple = EdwardsPoint::identity();
-            for _ in 0..ROW_LENGTH {
+            for _ in 0..row_length {
                 multiple += unit;
                 points.push(multiple);
             }
             unit = multiple + multiple;
         }
-        Self(points)
+        Self { points, width }
     }
 
-    /// Puts the parts of `scalar · P` among `terms`. A scalar is below 2^253, so its last byte
-    /// never carries.
+    /// Puts the parts of `scalar · P` among `terms`. A digit above half its range is written as
+    /// a negative one, and carries.
     fn fetch(&self, scalar: &Scalar, terms: &mut Terms) {
-        let mut carry = 0;
-        for (row, &byte) in self.0.chunks_exact(ROW_LENGTH).zip(scalar.as_bytes()) {
-            let digit = usize::from(byte) + carry;
-            carry = usize::from(digit > ROW_LENGTH);
-            let list = if digit > ROW_LENGTH { &mut terms.subtracted } else { &mut terms.added };
-            if let Some(index) = digit.min(256 - digit).checked_sub(1) {
-                list.push(row[index]);
+        let mut bytes = [0; 34];
+        bytes[..32].copy_from_slice(scalar.as_bytes());
+        let (range, mut carry) = (1 << self.width, 0);
+        for (number, row) in self.points.chunks_exact(range / 2).enumerate() {
+            let (byte, shift) = (number * self.width / 8, number * self.width % 8);
+            let [low, middle, high] = [0, 1, 2].map(|next| usize::from(bytes[byte + next]));
+            let digit = ((low | middle << 8 | high << 16) >> shift & (range - 1)) + carry;
+            carry = usize::from(digit > range / 2);
+            let list = if carry == 1 { &mut terms.subtracted } else { &mut terms.added };
+            if let Some(index) = digit.min(range - digit).checked_sub(1) {
+                list.extend_from_slice(&row[index..=index]);
             }
         }
     }
@@ -143,7 +167,8 @@ struct Terms {
 
 impl Terms {
     fn new() -> Self {
-        Self { added: Vec::with_capacity(2 * ROWS), subtracted: Vec::with_capacity(2 * ROWS) }
+        let most = 2 * SCALAR_BITS.div_ceil(WIDTH);
+        Self { added: Vec::with_capacity(most), subtracted: Vec::with_capacity(most) }
     }
 
     fn sum(mut self) -> EdwardsPoint {
@@ -176,13 +201,22 @@ mod tests {
 
     #[test]
     fn every_digit_gives_its_product() {
-        for byte in 0..=u8::MAX {
-            let mut bytes = [byte; 32];
-            bytes[31] &= 0x0F;
-            let scalar = Scalar::from_bytes_mod_order(bytes);
-            let mut terms = Terms::new();
-            BASE.fetch(&scalar, &mut terms);
-            assert_eq!(terms.sum(), EdwardsPoint::mul_base(&scalar));
+        for width in [WIDTH, WIDE] {
+            let multiples = Multiples::of(ED25519_BASEPOINT_POINT, width);
+            // The largest scalars, and those with one digit in every place but the last.
+            let mut scalars = vec![-Scalar::ONE, -Scalar::from(u128::MAX)];
+            for digit in 0..1_u64 << width {
+                let mut scalar = Scalar::ZERO;
+                for _ in 0..252 / width {
+                    scalar = scalar * Scalar::from(1_u64 << width) + Scalar::from(digit);
+                }
+                scalars.extend([scalar, -scalar]);
+            }
+            for scalar in scalars {
+                let mut terms = Terms::new();
+                multiples.fetch(&scalar, &mut terms);
+                assert_eq!(terms.sum(), EdwardsPoint::mul_base(&scalar), "{width}: {scalar:?}");
+            }
         }
     }
 }

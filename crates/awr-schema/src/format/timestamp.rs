@@ -12,18 +12,23 @@ pub struct Timestamp(i64);
 impl Timestamp {
     /// Reads a `date-time`: a real date, `T`, `t` or one blank, `hh:mm:ss[.digits]`, then `Z`, `z`
     /// or `±hh[[:]mm]`.
+    #[inline]
     pub fn parse(text: &str) -> Option<Self> {
         let (date, rest) = text.split_at_checked(10)?;
-        let time =
-            rest.strip_prefix(|between| matches!(between, 'T' | 't') || is_blank(between))?;
+        let time = match rest.strip_prefix('T') {
+            Some(time) => time,
+            None => rest.strip_prefix(|between| between == 't' || is_blank(between))?,
+        };
         let (&[h0, h1, b':', m0, m1, b':', s0, s1], rest) = time.as_bytes().split_first_chunk()?
         else {
             return None;
         };
         let (millis, zone) = fraction(rest)?;
         let minute = pair(h0, h1, 23)? * 60 + pair(m0, m1, 59)? - offset(zone)?;
-        let may_leap = minute.rem_euclid(MINUTES_A_DAY) == MINUTES_A_DAY - 1;
-        let second = pair(s0, s1, if may_leap { 60 } else { 59 })?;
+        let second = pair(s0, s1, 60)?;
+        if second == 60 && minute.rem_euclid(MINUTES_A_DAY) != MINUTES_A_DAY - 1 {
+            return None;
+        }
         let minute = days_since_1970(date.as_bytes())? * MINUTES_A_DAY + minute;
         Some(Self((minute * 60 + second) * 1000 + millis))
     }
@@ -75,16 +80,13 @@ fn offset(zone: &[u8]) -> Option<i64> {
 fn days_since_1970(date: &[u8]) -> Option<i64> {
     /// From 0000-03-01.
     const DAYS_TO_1970: i64 = 719_468;
+    const LONGEST_MONTHS: [i64; 13] = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
     let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1] = date else { return None };
     let (year, month) = (pair(y0, y1, 99)? * 100 + pair(y2, y3, 99)?, pair(m0, m1, 12)?);
-    let length = match month {
-        0 => return None,
-        2 if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) => 29,
-        2 => 28,
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    };
-    let day = pair(d0, d1, length).filter(|day| *day > 0)?;
+    let day = pair(d0, d1, LONGEST_MONTHS[usize::try_from(month).ok()?]).filter(|day| *day > 0)?;
+    if day == 29 && month == 2 && (year % 4 != 0 || year % 100 == 0 && year % 400 != 0) {
+        return None;
+    }
     // Years that start in March have the leap day last, and five of their months make 153 days.
     let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
