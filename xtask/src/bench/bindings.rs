@@ -21,7 +21,16 @@ struct Row {
     target: Option<f64>,
 }
 
+/// One call at two sizes, likewise.
+#[derive(Deserialize)]
+struct Call {
+    call: String,
+    usual: f64,
+    large: f64,
+}
+
 pub(super) fn table(rig: &Rig, rounds: usize) -> Result<String> {
+    install(rig)?;
     let mut corpus = Corpus::new(rig.seed);
     fs::write(rig.path("keys.json"), corpus::jwks(3))?;
     rig.lines("hashed.jsonl", RECEIPTS, |_| corpus::hashed(&corpus.receipt(5000)))?;
@@ -29,7 +38,7 @@ pub(super) fn table(rig: &Rig, rounds: usize) -> Result<String> {
 
     let mut table = "| Call, per receipt of 5 KB | awr | Baseline | Ratio | Target |\n".to_owned();
     table += "|---|--:|--:|--:|--:|\n";
-    for line in (python(rig, rounds)? + &node(rig, rounds)?).lines() {
+    for line in in_both_languages(rig, "race", rounds)?.lines() {
         let Row { work, ours, theirs, target } = serde_json::from_str(line)?;
         let ratio = theirs / ours;
         let target = match target {
@@ -40,25 +49,51 @@ pub(super) fn table(rig: &Rig, rounds: usize) -> Result<String> {
         let (ours, theirs) = (shown(ours), shown(theirs));
         table += &format!("| {work} | {ours} | {theirs} | {ratio:.2}x | {target} |\n");
     }
+    Ok(table + &calls(rig, &mut corpus, rounds)?)
+}
+
+/// Every call, on a receipt of 5 KB or a trace of 100 spans, and on ten times that.
+fn calls(rig: &Rig, corpus: &mut Corpus, rounds: usize) -> Result<String> {
+    fs::write(rig.path("policy.toml"), corpus::policy())?;
+    for scale in [1, 10] {
+        let receipt = corpus::signed(&corpus.receipt(5000 * scale), 0)?;
+        fs::write(rig.path(&format!("one-{scale}.json")), receipt)?;
+        rig.lines(&format!("spans-{scale}.json"), 100 * scale, |number| {
+            let attributes =
+                r#"{"gen_ai.operation.name":"execute_tool","gen_ai.tool.name":"read"}"#;
+            let times = r#""start_time":"2027-01-01T00:00:00Z","end_time":"2027-01-01T00:00:01Z""#;
+            Ok(format!(
+                r#"{{"trace_id":"t","span_id":"{number}",{times},"attributes":{attributes}}}"#
+            ))
+        })?;
+    }
+    let mut table = "\n| Call | Usual | Ten times that |\n|---|--:|--:|\n".to_owned();
+    for line in in_both_languages(rig, "calls", rounds)?.lines() {
+        let Call { call, usual, large } = serde_json::from_str(line)?;
+        table += &format!("| {call} | {} | {} |\n", shown(usual), shown(large));
+    }
     Ok(table)
 }
 
-fn python(rig: &Rig, rounds: usize) -> Result<String> {
-    let (folder, environment) = (root().join("baselines/python"), rig.path("python"));
+fn install(rig: &Rig) -> Result<()> {
+    let (baselines, environment) = (root().join("baselines"), rig.path("python"));
     virtual_environment(&environment)?;
-    let mut install = rig.run(python_in(&environment), "-m pip install --quiet").command;
-    run(install.arg(built(".whl")?).arg("--requirement").arg(folder.join("requirements.txt")))?;
-    let mut race = rig.run(python_in(&environment), "-B");
-    race.command.arg(folder.join("race.py")).arg(rounds.to_string());
-    race.output()
+    let mut pip = rig.run(python_in(&environment), "-m pip install --quiet --requirement").command;
+    run(pip.arg(baselines.join("python/requirements.txt")).arg(built(".whl")?))?;
+
+    run(npm(&baselines.join("node")).args(["install", "--silent"]))?;
+    fs::write(rig.path("package.json"), "{}")?;
+    run(npm(&rig.path("")).args(["install", "--silent"]).arg(built(".tgz")?))
 }
 
-fn node(rig: &Rig, rounds: usize) -> Result<String> {
-    let folder = root().join("baselines/node");
-    run(npm(&folder).args(["install", "--silent"]))?;
-    fs::write(rig.path("package.json"), "{}")?;
-    run(npm(&rig.path("")).args(["install", "--silent"]).arg(built(".tgz")?))?;
-    let mut race = rig.run("node", "");
-    race.command.arg(folder.join("race.js")).arg(rounds.to_string());
-    race.output()
+/// What the Python script of this name prints, and then the JavaScript one.
+fn in_both_languages(rig: &Rig, script: &str, rounds: usize) -> Result<String> {
+    let mut python = rig.run(python_in(&rig.path("python")), "-B");
+    python
+        .command
+        .arg(root().join(format!("baselines/python/{script}.py")))
+        .arg(rounds.to_string());
+    let mut node = rig.run("node", "");
+    node.command.arg(root().join(format!("baselines/node/{script}.js"))).arg(rounds.to_string());
+    Ok(python.output()? + &node.output()?)
 }

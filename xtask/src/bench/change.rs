@@ -5,11 +5,21 @@ use std::fs;
 use anyhow::{Result, ensure};
 
 use super::corpus::{self, Corpus};
-use super::rig::{Rig, Run, shown};
+use super::rig::{Rig, Run, release, shown};
 
 const CHANGED_FILES: usize = 20;
 const GATE: &str = "gate --base main";
 const COMMIT: &str = "-c user.name=b -c user.email=b@example.com -c gc.auto=0 commit -qm b";
+/// Each with whether it writes a receipt.
+const OTHER_COMMANDS: [(&str, bool); 7] = [
+    ("init", false),
+    ("status", false),
+    ("list", false),
+    ("list --commit HEAD", false),
+    ("claim --base main", true),
+    ("reject --base main --reason No", true),
+    ("check -- true", true),
+];
 
 pub(super) fn table(rig: &Rig) -> Result<String> {
     let mut table = String::from(
@@ -34,6 +44,27 @@ pub(super) fn table(rig: &Rig) -> Result<String> {
             gate / (status + hash),
             printed.lines().count(),
         );
+    }
+    Ok(table + &other_commands(rig)?)
+}
+
+/// The other commands that read a repository, after an edit that no receipt records.
+fn other_commands(rig: &Rig) -> Result<String> {
+    let folders = ["change-1000", "change-10000"];
+    for folder in folders {
+        fs::write(rig.path(folder).join("mine.txt"), "An edit by hand")?;
+    }
+    let mut table = String::from("\n| `awr` | 1,000 of each | 10,000 of each |\n|---|--:|--:|\n");
+    for (command, writes) in OTHER_COMMANDS {
+        let output = if writes { " --output ../receipt.json" } else { "" };
+        let (words, program) = command.split_at(command.find(" -- ").unwrap_or(command.len()));
+        let script = format!("rm -f ../receipt.json; exec \"$0\" {words}{output}{program}");
+        let [usual, large] = rig.race(folders.map(|folder| {
+            let mut run = rig.run("sh", "-c");
+            run.command.arg(&script).arg(release(crate::root(), "awr"));
+            inside(rig, folder, run)
+        }))?;
+        table += &format!("| `{command}` | {} | {} |\n", shown(usual), shown(large));
     }
     Ok(table)
 }

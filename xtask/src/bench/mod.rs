@@ -28,7 +28,7 @@ enum Part {
     Shapes,
     /// Every command, at a usual size and at ten times that
     Commands,
-    /// Gating a change in a large repository
+    /// Gating a change in a large repository, and the other commands there
     Change,
     /// An agent's hooks, beside a Node hook and `git status`
     Hooks,
@@ -38,6 +38,8 @@ enum Part {
     Library,
     /// Every route of the server, likewise
     Routes,
+    /// Every command of the server, likewise
+    Admin,
     /// awr-server beside a plain Node server
     Server,
     /// Latency, the list page and the overview, as the ledger grows
@@ -105,6 +107,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Routes) {
         writeln!(out, "{}", server::routes(seed)?)?;
+    }
+    if wanted(Part::Admin) {
+        writeln!(out, "{}", server::admin(&args.server, &rig()?)?)?;
     }
     if wanted(Part::Server) {
         server::run(&args.server)?;

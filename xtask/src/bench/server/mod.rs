@@ -1,6 +1,7 @@
 //! Times `awr-server` beside a plain Node server, and as its ledger grows.
 
 mod abuse;
+mod admin;
 mod auditing;
 mod load;
 mod process;
@@ -12,6 +13,7 @@ use std::io::{self, Write as _};
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(super) use admin::admin;
 use anyhow::Result;
 pub(super) use auditing::audit;
 use load::{CONNECTIONS, Until};
@@ -44,7 +46,7 @@ pub(super) struct Options {
     /// The numbers of stored receipts at which to measure latency
     #[arg(long, value_delimiter = ',', default_value = "100000,1000000")]
     sizes: Vec<u64>,
-    /// The receipts that are pushed and pulled, and that a load searches
+    /// The receipts that are pushed and pulled, that a load searches, and that `admin` stores
     #[arg(long, default_value_t = 100_000)]
     receipts: u64,
     /// The receipts that are audited
