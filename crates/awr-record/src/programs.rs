@@ -5,6 +5,8 @@
 
 const MAX_PROGRAMS: usize = 8;
 const MAX_NAME: usize = 64;
+/// A payload may hold a script of many megabytes. Its programs are looked for in this many words.
+const MAX_WORDS: usize = 10_000;
 
 /// After these, words at the start of a command may be data.
 const KEYWORDS: [&str; 9] =
@@ -37,6 +39,7 @@ fn simple_commands(line: &str) -> Vec<Vec<&str>> {
     let mut word_start = 0;
     let mut quote = None;
     let mut previous = ' ';
+    let mut breaks = 0;
     // The added line end closes the last word.
     for (at, c) in line.char_indices().chain([(line.len(), '\n')]) {
         let expands = c == '`' || c == '\\' || (previous == '$' && "({['".contains(c));
@@ -55,11 +58,12 @@ fn simple_commands(line: &str) -> Vec<Vec<&str>> {
                         words.push(&line[word_start..at]);
                     }
                     word_start = at + 1;
+                    breaks += 1;
                 }
                 if ends_command {
                     commands.push(std::mem::take(&mut words));
                 }
-                if c == '\n' {
+                if c == '\n' || breaks == MAX_WORDS {
                     break;
                 }
             }
@@ -96,6 +100,7 @@ mod tests {
         check("RUST_LOG=debug A='b c' ./run.sh", &["run.sh"]);
         check("git commit -m \"$(cat note)\"", &["git"]);
         check("", &[]);
+        check(&("a;".repeat(super::MAX_WORDS) + "b"), &["a"]);
     }
 
     #[test]

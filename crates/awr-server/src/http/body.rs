@@ -80,6 +80,8 @@ impl Upload {
 
     /// The decompressed body, which is held to the same limit.
     pub(crate) fn inflate(self, limit: Limit, lease: Lease) -> Result<Self, Problem> {
+        // Both are held at once. Past the share, trying again could never help.
+        let limit = Limit(limit.0.min(lease.share().saturating_sub(self.len())), limit.1);
         let mut inflated = Self { bytes: Vec::new(), lease };
         let (mut decoder, mut buffer) = (MultiGzDecoder::new(&*self), vec![0; 64 << 10]);
         loop {

@@ -56,10 +56,15 @@ impl Budget {
 }
 
 impl Lease {
+    /// The most that its party may hold.
+    pub(crate) fn share(&self) -> usize {
+        let shares = self.budget.shares;
+        if self.party == Party::Public { shares.public } else { shares.workspace }
+    }
+
     /// Makes it cover `bytes` in all. One that is larger than its party's share takes all of that.
     pub(crate) fn grow_to(&mut self, bytes: usize) -> Result<(), Problem> {
-        let shares = self.budget.shares;
-        let share = if self.party == Party::Public { shares.public } else { shares.workspace };
+        let (shares, share) = (self.budget.shares, self.share());
         let more = bytes.saturating_sub(FREE_BYTES).min(share).saturating_sub(self.counted);
         if more == 0 {
             return Ok(());

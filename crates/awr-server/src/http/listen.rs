@@ -22,6 +22,8 @@ use super::Problem;
 const MAX_CONNECTIONS: usize = 896;
 /// Connections past the limit that are told so. Any more wait in the system's backlog.
 const MAX_REFUSED: usize = 64;
+/// They have so long to send a request, so that idle ones do not keep the next from its answer.
+const REFUSED_TIMEOUT: Duration = Duration::from_secs(1);
 /// With the usual 128, a burst of connections makes the next client wait a second to try again.
 const BACKLOG: i32 = 4096;
 /// Bounds a request's head, and each connection's buffer.
@@ -60,6 +62,7 @@ pub(crate) async fn listen(
             };
             let admitted = slots.available_permits() >= MAX_REFUSED;
             let router = if admitted { router.clone() } else { refuser.clone() };
+            let client_timeout = if admitted { client_timeout } else { REFUSED_TIMEOUT };
             let stopping = stopping.subscribe();
             tokio::spawn(async move {
                 converse(stream, router, admitted, client_timeout, stopping).await;

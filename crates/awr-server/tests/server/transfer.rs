@@ -55,3 +55,13 @@ fn a_compressed_body_is_read_within_the_same_limit() {
     }
     client.with("content-encoding", "br").post(VALIDATE, "x").fails(415, "unsupported_encoding");
 }
+
+#[test]
+fn a_gzip_body_that_can_never_fit_is_too_large_and_not_worth_retrying() {
+    let database = Database::sqlite();
+    let (_server, client) = database.serve();
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+    encoder.write_all(&vec![b' '; 21 << 20]).unwrap();
+    let client = client.with("content-encoding", "gzip");
+    client.send("POST", PUSH, &encoder.finish().unwrap()).unwrap().is(413);
+}
