@@ -36,3 +36,8 @@ pub use validated::Validated;
 pub use verification::{Claims, Validation, Verification};
 pub use verifier::Verifier;
 pub use words::counted;
+
+/// The manual's example compiles.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

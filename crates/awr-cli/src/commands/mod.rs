@@ -36,7 +36,6 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
-#[command(defer = true)]
 enum Command {
     /// Set this repository up: keys, a policy, and agents' hooks
     Init(init::Args),

@@ -56,4 +56,14 @@ mod tests {
         listed.sort_unstable();
         assert_eq!(listed, all);
     }
+
+    #[test]
+    fn a_commands_own_help_opens_with_its_line() {
+        let (mut command, template) = (crate::commands::Cli::command(), template());
+        command.build();
+        for one in command.get_subcommands_mut().filter(|it| it.get_name() != "help") {
+            let help = one.render_long_help().to_string();
+            assert!(template.contains(help.lines().next().unwrap_or("no help")), "{help}");
+        }
+    }
 }

@@ -41,7 +41,8 @@ pub(super) fn results(
                 Shortfall::NoChecker => format!("{check}: nobody trusted has run it"),
                 _ => format!("{check}: {shortfall}"),
             };
-            failures.add("check", &why, [], Cure::Check(check.command.clone()));
+            let cure = Cure::Check(check.command.clone(), words::either(&check.by));
+            failures.add("check", &why, [], cure);
         }
         results.push(CheckResult {
             command: check.command.clone(),

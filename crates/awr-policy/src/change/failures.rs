@@ -32,7 +32,8 @@ pub(super) enum Cure {
     Push {
         witnessed: bool,
     },
-    Check(Vec<String>),
+    /// This command must be run by one of these actors.
+    Check(Vec<String>, String),
     /// One of these people must approve.
     Approve(String),
     /// This person has rejected the change.
@@ -150,10 +151,10 @@ impl Cure {
                 "Send the receipts to the ledger, and commit the proofs that this keeps beside them".into(),
                 format!("awr push --proofs {} -- {files}", if witnessed { "witnessed" } else { "all" }),
             ),
-            Self::Check(command) => {
+            Self::Check(command, checkers) => {
                 let command: Vec<_> = command.iter().map(|word| argument(word)).collect();
                 (
-                    "The checker runs this on the finished change, with their own key".into(),
+                    format!("The checker ({checkers}) runs this on the finished change, with their own --key and --actor"),
                     format!("awr check --base {base} -- {}", command.join(" ")),
                 )
             }

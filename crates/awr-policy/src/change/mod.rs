@@ -216,7 +216,7 @@ impl<'a> Gate<'a> {
                 unrecorded.push(gap);
             } else if let Some(gap) = by_anyone.gap(change) {
                 if self.policy.require.unrecorded == UnrecordedRule::Fail {
-                    let why = "no trusted receipt leads from the base to what is here now";
+                    let why = "no trusted receipt records these edits";
                     failures.add("unrecorded", why, path, Cure::Claim);
                 }
                 unrecorded.push(gap);

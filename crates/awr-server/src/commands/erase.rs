@@ -31,9 +31,11 @@ pub(super) async fn run(ledger: &Ledger, args: Args) -> Result<()> {
         match ledger.erase(&workspace, id, &args.reason).await {
             Ok(erased) => {
                 for erasure in erased.erasures {
-                    let (id, index) = (erasure.receipt_id, erasure.index);
-                    report += &format!("erased {id}; entry {index} of the log says so\n");
-                    gone.insert(id);
+                    let (own_id, index) = (erasure.receipt_id, erasure.index);
+                    let asked = if own_id == *id { String::new() } else { format!(" ({id:?})") };
+                    report +=
+                        &format!("erased {own_id}{asked}; entry {index} of the log says so\n");
+                    gone.insert(own_id);
                 }
                 revisions.extend(erased.other_revisions);
             }

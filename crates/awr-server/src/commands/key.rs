@@ -16,7 +16,7 @@ pub(super) enum Command {
         /// Its workspace, which is made if it is new
         #[arg(long, value_name = "NAME", default_value = DEFAULT_WORKSPACE)]
         workspace: String,
-        /// read: see everything; write: also import and run work commands; upload: only import
+        /// read: see everything; write: also import and change tasks; upload: only import
         #[arg(long, default_value = "write")]
         role: Role,
         /// Whose it is, or what it is for

@@ -43,8 +43,10 @@ pub(super) fn all(answer: &Answer<'_>) -> Vec<Row> {
         vec![row("receipt", GOOD, "valid", format!("{id}, {}", claims.version.as_str()))];
     rows.extend(proofs(integrity));
     rows.extend(answer.log.as_ref().map(log));
-    rows.push(claim(claims));
     let altered = integrity.content.state.is_failure();
+    if !altered {
+        rows.push(claim(claims));
+    }
     rows.extend(answer.receipt.traces.iter().map(|check| trace(check, altered)));
     if answer.receipt.spans_given && answer.receipt.traces.is_empty() {
         rows.push(row(
@@ -179,8 +181,11 @@ fn log(logged: &Logged) -> Row {
 
 fn claim(claims: Claims) -> Row {
     let supported = claims.highest_supported_claim_level.as_str();
-    let state = claims.claim_level.map_or("none stated", |level| level.as_str());
-    row("claim", PLAIN, state, format!("its own records support up to \"{supported}\""))
+    let support = format!("its own records support up to \"{supported}\"");
+    match claims.claim_level {
+        Some(level) => row("claim", PLAIN, level.as_str(), format!("so it says; {support}")),
+        None => row("claim", PLAIN, "none stated", support),
+    }
 }
 
 fn trace(check: &TraceCheck<'_>, altered: bool) -> Row {

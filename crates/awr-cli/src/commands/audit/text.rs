@@ -102,8 +102,7 @@ fn contents(report: &Report, with_trust: bool) -> String {
         text += &row("erased", erased(erasure));
     }
     if let Some(count) = report.backfilled {
-        let older =
-            "are of receipts older than the log, which cannot show what became of others before";
+        let older = "predate this log, which cannot show whether any receipt was removed earlier";
         text += &row("note", format_args!("the entries before {} {older}", HumanCount(count)));
     }
     if let Some(hash) = &report.succeeds {

@@ -103,7 +103,7 @@ fn describe(origin: &Origin, judged: Judged<'_>, in_full: bool) -> String {
         (Status::Met, Some(Role::Work)) => (GOOD, "meets every rule"),
         (Status::Unmet, Some(Role::Checker)) => (OPEN, "a checker's receipt that cannot serve"),
         (Status::Met, Some(Role::Checker)) => (NOTE, "a checker's receipt, evidence only"),
-        (Status::Met | Status::Unmet, _) => (NOTE, "no step of its own; it serves with --base"),
+        (Status::Met | Status::Unmet, _) => (NOTE, "not a step; it counts only with --base"),
     };
     let mut text = format!("{origin}: {style}{status}{style:#}\n");
     for finding in judged.findings().filter(|it| in_full || !it.met) {

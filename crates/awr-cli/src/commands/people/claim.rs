@@ -16,6 +16,7 @@ use crate::terminal::counted;
 const PATHS_SHOWN: usize = 50;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  awr claim --base main && git add .awr")]
 pub(crate) struct Args {
     #[command(flatten)]
     common: Common,

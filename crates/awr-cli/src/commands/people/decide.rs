@@ -22,6 +22,7 @@ const MAX_SENTENCE: usize = 2000;
 const MAX_LINKED_STEPS: usize = 400;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example, on the branch:\n  git fetch && awr approve --base origin/main")]
 pub(crate) struct Approve {
     #[command(flatten)]
     common: Common,
@@ -32,6 +33,9 @@ pub(crate) struct Approve {
 }
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Example, on the branch:\n  awr reject --base origin/main --reason 'No tests'"
+)]
 pub(crate) struct Reject {
     #[command(flatten)]
     common: Common,

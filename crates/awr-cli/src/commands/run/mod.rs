@@ -61,6 +61,7 @@ pub(super) struct Args {
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_CHECK_HELP)]
+#[command(mut_arg("actor", |it| it.help("Who runs the check [default: you, as `awr init` set up]")))]
 pub(super) struct CheckArgs {
     /// The branch that the change is meant for. The receipt names its merge base
     #[arg(long, value_name = "REF")]
