@@ -73,7 +73,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for row in &rows {
         audit.add(Held::of_text(row.place, row.text.as_bytes()));
     }
+    // The last tiles are read only now, so only now is it known whether one was changed.
+    let verdict = audit.finish().verdict();
     let expected =
         if is_flawed || served.has_flipped.get() { Verdict::Wrong } else { Verdict::Holds };
-    assert_eq!(audit.finish().verdict(), expected);
+    assert_eq!(verdict, expected);
 });
