@@ -1,4 +1,4 @@
-"""`calls.py ROUNDS`, among the inputs of `cargo xtask bench bindings`: a JSON line for each call."""
+"""`calls.py ROUNDS`, among the inputs of `cargo xtask bench bindings`: a JSON line a call."""
 
 import json
 import sys

@@ -120,7 +120,7 @@ pub(crate) fn policy(bytes: &[u8]) -> Result<Policy> {
         Err(error) => error,
     };
     // The message may quote a value, and must not quote a secret.
-    if holds_private_key(bytes) {
+    if holds_private_key(text.as_bytes()) {
         return Err(Error::about("the policy", "it holds a private key"));
     }
     Err(match error.span() {

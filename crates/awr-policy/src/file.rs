@@ -13,6 +13,8 @@ use crate::{ActorPattern, Error, Signer, Signers};
 
 /// Where a repository keeps its policy, from the top.
 pub const POLICY_PATH: &str = ".awr/policy.toml";
+/// Where it keeps the prices from which an agent's cost is estimated.
+pub const PRICES_PATH: &str = ".awr/prices.toml";
 
 /// Room for some 5,000 signers.
 const MAX_BYTES: usize = 1 << 20;

@@ -9,7 +9,7 @@ use crate::{Signers, rules};
 
 /// Who stands behind one receipt, and what it was made on.
 #[derive(Debug, Clone)]
-pub struct Party {
+pub struct Attestation {
     kind: Kind,
     /// Its actor, keys and tree, whether or not it is a check.
     run: CheckRun,
@@ -17,8 +17,8 @@ pub struct Party {
     has_authority: bool,
 }
 
-impl Party {
-    /// The party to `receipt`, which was verified with `signers`.
+impl Attestation {
+    /// That of `receipt`, which was verified with `signers`.
     pub fn of(receipt: Validated<'_>, signers: &Signers) -> Self {
         let keys = signers.vouching_keys(receipt, &receipt.actor());
         let first_unmet = rules::as_evidence(receipt, &keys).0.into_iter().next();
@@ -30,9 +30,9 @@ impl Party {
         }
     }
 
-    /// Whether this check passes `work`, or this person approves it. `None` if the gate would not
-    /// count it: it is not independent of the work, was not allowed, or ran on other files.
-    /// The caller has found that it names the work, and made both parties with these `signers`.
+    /// Whether this check passes `work`, or this person approves it. `None` if it does not
+    /// count: it is not independent of the work, was not allowed, or ran on other files.
+    /// The caller has found that it names the work, and made both with these `signers`.
     pub fn judgment_of(&self, work: &Self, signers: &Signers) -> Option<bool> {
         if !self.has_authority {
             return None;
@@ -55,8 +55,7 @@ impl Party {
     }
 
     fn is_a_person(&self, signers: &Signers) -> bool {
-        self.run.actor.kind == ActorType::Human
-            && self.run.keys.iter().any(|key| !signers.key(*key).is_an_agents())
+        self.run.actor.kind == ActorType::Human && signers.any_is_no_agents(&self.run.keys)
     }
 
     fn is_an_author(&self, work: &Self, signers: &Signers) -> bool {

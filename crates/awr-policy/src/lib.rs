@@ -15,8 +15,8 @@ mod step;
 mod words;
 
 pub use error::Error;
-pub use file::{POLICY_PATH, Policy};
-pub use judgment::Party;
+pub use file::{POLICY_PATH, PRICES_PATH, Policy};
+pub use judgment::Attestation;
 pub use patterns::ActorPattern;
 pub use rules::Workspace;
 pub use ruling::Ruling;

@@ -162,6 +162,11 @@ impl Signers {
         self.0.keys.iter().any(|known| known.public == *key && known.is_an_agents())
     }
 
+    /// Whether one of `keys` is one that no agent can use.
+    pub(crate) fn any_is_no_agents(&self, keys: &[KeyNumber]) -> bool {
+        keys.iter().any(|key| !self.key(*key).is_an_agents())
+    }
+
     /// Whether the keys that can approve are not all one person's.
     pub(crate) fn has_several_people(&self) -> bool {
         let mut people = Vec::new();

@@ -74,7 +74,7 @@ impl Repository {
         Ok(!self.ask(&["rev-list", "--max-parents=0", &range, "--"])?.answer()?.is_empty())
     }
 
-    /// The changed paths that `revision` has moved or removed since the merge base. A merge takes
+    /// The edited paths that `revision` has moved or removed since the merge base. A merge takes
     /// the change to wherever such a file went.
     ///
     /// # Errors
@@ -87,7 +87,8 @@ impl Repository {
         let (changes, mut gone) = (&comparison.changes, Vec::new());
         for difference in self.differences(&comparison.merge_base, &self.resolve(revision)?)? {
             if difference.after.is_none()
-                && changes.binary_search_by(|change| change.path.cmp(&difference.path)).is_ok()
+                && let Ok(at) = changes.binary_search_by(|change| change.path.cmp(&difference.path))
+                && changes[at].after.is_some()
             {
                 gone.push(difference.path);
             }
@@ -184,7 +185,7 @@ impl Repository {
     }
 
     /// The path and bytes of each receipt that a commit since the merge base added, and that is
-    /// no longer there: its file is gone, or has other content, if only one more signature.
+    /// no longer there: its file is gone, or its content differs, even by one added signature.
     ///
     /// # Errors
     /// Such a receipt is missing from the clone, or Git fails.

@@ -41,9 +41,6 @@ pub(crate) use errors::ErrorKind;
 pub(crate) use seal::{Arrival, Sealer};
 pub(crate) use session::{Liveness, SessionName};
 
-/// The user's price file, from the top of the repository.
-pub(crate) const PRICES: &str = ".awr/prices.toml";
-
 /// Every command under `awr run` has this variable.
 pub(crate) const USAGE_VARIABLE: &str = "AWR_USAGE_FILE";
 
@@ -181,7 +178,7 @@ pub(crate) fn read_prices(path: &Path) -> Result<Prices, Failure> {
 
 /// The prices of the working tree at `top`, if it has a price file.
 pub(crate) fn prices_at(top: &Path) -> Result<Option<Prices>, Failure> {
-    let path = top.join(PRICES);
+    let path = top.join(awr_policy::PRICES_PATH);
     if path.symlink_metadata().is_ok() { read_prices(&path).map(Some) } else { Ok(None) }
 }
 

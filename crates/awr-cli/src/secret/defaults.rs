@@ -1,6 +1,6 @@
 //! The keys that `awr init` set up, for commands that are given none.
 //!
-//! A checker has no default. It must be somebody other than the agent, so its key is always named.
+//! `awr check` takes the person's key, since a checker must be somebody other than the agent.
 
 use std::path::Path;
 
@@ -61,7 +61,7 @@ impl Secret {
                     let why =
                         format!("this would sign with the key of {person}, and only they use it");
                     return Err(Failure::new(Exit::Usage, why).help(
-                        "an agent or `awr run` started this; ask that person to run it in their own terminal",
+                        "an agent, `awr run` or `awr check` started this; ask that person to run it in their own terminal",
                     ));
                 }
                 let identity = identity_at(&settings.person_key)?;

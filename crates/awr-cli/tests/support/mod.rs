@@ -55,7 +55,7 @@ impl Sandbox {
         command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.env("GIT_CONFIG_GLOBAL", self.path("no-such-file")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("HOME", self.home()).env("XDG_CONFIG_HOME", self.home().join(".config"));
-        command.env("USER", "tester").env_remove("SSH_AUTH_SOCK");
+        command.env("USER", "tester").env_remove("SSH_AUTH_SOCK").env_remove("AWR_USAGE_FILE");
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Tester");

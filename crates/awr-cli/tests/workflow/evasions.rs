@@ -43,7 +43,8 @@ fn a_link_above_a_protected_path_is_protected() {
 #[test]
 fn a_file_that_the_base_has_moved_may_be_protected_there() {
     let team = Team::new();
-    team.does("git branch old; git mv app.txt db/; save");
+    team.does("git branch old; git branch both; git mv app.txt db/; git rm -q notes.txt; save");
+    team.passes("git checkout -q both; step 'rm notes.txt'");
     team.fails("git checkout -q old; step 'echo 31 >> app.txt'", "has moved or removed");
     team.fails("git merge -q --no-edit main", NEEDS_APPROVAL);
 }
@@ -55,6 +56,7 @@ fn a_rejection_stands_when_another_change_carries_it_into_the_base() {
     team.passes("word=$(newest); branch typo; git checkout -q bad -- $word; step 'touch typo'");
     team.fails("merge; git checkout -q bad; git merge -q --no-edit main", "rejected this change");
     team.passes("as reviewer; awr approve --base main; as author");
+    team.passes("merge; git rm -q bad; save; branch again; step 'touch bad'");
 }
 
 #[test]

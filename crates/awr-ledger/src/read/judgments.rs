@@ -1,7 +1,7 @@
 //! The trusted checks, approvals and rejections that name a piece of work.
 //!
 //! The index only proposes them. Each is then verified from its own bytes, and counts if it is
-//! trusted and current, and the gate would count it.
+//! trusted and current, and independent of the work.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -11,7 +11,7 @@ use awr_model::jcs::Printable;
 use awr_model::marks::{self, Kind};
 use awr_model::receipt::ActorId;
 use awr_model::{Digest, Standing, Validated};
-use awr_policy::{Party, Signers};
+use awr_policy::{Attestation, Signers};
 use serde::Serialize;
 
 use super::Listed;
@@ -50,7 +50,7 @@ pub(super) struct Links {
     own: Vec<Digest>,
     /// The targets that it names.
     named: Vec<Digest>,
-    party: Party,
+    attestation: Attestation,
     /// The command of a check.
     command: Option<Digest>,
 }
@@ -61,7 +61,7 @@ impl Links {
             actor: receipt.actor(),
             own: links::naming(receipt),
             named: links::named_by(receipt),
-            party: Party::of(receipt, signers),
+            attestation: Attestation::of(receipt, signers),
             command: marks::evidence(receipt.root(), marks::ARGUMENTS),
         }
     }
@@ -151,7 +151,7 @@ fn judgments(work: &Links, judges: &[Listed], signers: &Signers) -> Vec<Judgment
         let (Some(links), summary) = (&judge.links, &judge.summary) else { continue };
         let is_check = summary.kind == Kind::Check;
         if links.named.iter().any(|target| work.own.contains(target))
-            && let Some(passed) = links.party.judgment_of(&work.party, signers)
+            && let Some(passed) = links.attestation.judgment_of(&work.attestation, signers)
             && seen.insert((is_check, &links.actor, links.command))
         {
             found.push(Judgment {

@@ -62,7 +62,9 @@ fn latest_words<'a>(
 ) -> Vec<&'a Facts> {
     let present =
         trusted.all.iter().filter(|it| matches!(it.kind, Kind::Approval | Kind::Rejection));
-    let deleted = dropped.iter().filter(|it| it.kind == Kind::Rejection);
+    let deleted = dropped
+        .iter()
+        .filter(|it| it.kind == Kind::Rejection && !is_taken_back(it, dropped, policy));
     let mut in_order: Vec<&Facts> = present.chain(deleted).copied().collect();
     // Of two words at one instant, the rejection is the later.
     in_order.sort_by_key(|facts| (facts.completed_at, facts.kind == Kind::Rejection));
@@ -83,8 +85,19 @@ fn latest_words<'a>(
     latest.into_values().collect()
 }
 
+/// Whether its author later approved the same change, in a receipt that is gone too.
+fn is_taken_back(rejection: &Facts, dropped: &[&Facts], policy: &Policy) -> bool {
+    dropped.iter().any(|later| {
+        later.kind == Kind::Approval
+            && later.actor() == rejection.actor()
+            && later.change == rejection.change
+            && later.completed_at > rejection.completed_at
+            && is_a_persons_word(later, policy)
+    })
+}
+
 fn is_a_persons_word(facts: &Facts, policy: &Policy) -> bool {
-    facts.is_a_persons() && facts.has_a_key_of_no_agent(&policy.signers)
+    facts.is_a_persons() && policy.signers.any_is_no_agents(&facts.keys)
 }
 
 /// Why a person's approval of this very change does not count, if it does not.

@@ -163,7 +163,7 @@ impl Facts {
         if self.kind == Kind::Claim && !self.is_a_persons() {
             return Err("only a person can claim work, and its actor is not human".into());
         }
-        if self.is_a_persons() && !self.has_a_key_of_no_agent(signers) {
+        if self.is_a_persons() && !signers.any_is_no_agents(&self.keys) {
             return Err(
                 "its key also speaks for an agent, so it cannot claim work for a person".into()
             );
@@ -209,11 +209,6 @@ impl Facts {
 
     pub(super) fn is_a_persons(&self) -> bool {
         self.actor().kind == ActorType::Human
-    }
-
-    /// Whether one of the keys that vouch for it is one that no agent can use.
-    pub(super) fn has_a_key_of_no_agent(&self, signers: &Signers) -> bool {
-        self.keys.iter().any(|key| !signers.key(*key).is_an_agents())
     }
 }
 

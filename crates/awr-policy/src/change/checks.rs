@@ -18,7 +18,8 @@ pub(super) fn results(
     failures: &mut Failures<'_>,
 ) -> Vec<CheckResult> {
     let require = &policy.require;
-    let mut authors: Vec<ActorId> = trusted.work.iter().map(|it| it.actor().clone()).collect();
+    let work = trusted.work.iter().chain(dropped.iter().filter(|it| it.is_work()));
+    let mut authors: Vec<ActorId> = work.map(|it| it.actor().clone()).collect();
     authors.sort();
     authors.dedup();
     let subject = Subject { tree, authors: &authors };

@@ -4,11 +4,11 @@ use awr_model::changes::{Change, Mode};
 
 use super::Branch;
 use super::failures::{Cure, Failures};
-use crate::{POLICY_PATH, Policy, words};
+use crate::{POLICY_PATH, PRICES_PATH, Policy, words};
 
 /// With these, a change could undo a protection without touching a protected path: by the rules
 /// themselves, by what a checkout makes of a file, or by what an agent's work is said to cost.
-const GOVERNING_FILES: [&str; 3] = [POLICY_PATH, ".gitattributes", ".awr/prices.toml"];
+const GOVERNING_FILES: [&str; 3] = [POLICY_PATH, ".gitattributes", PRICES_PATH];
 
 /// The changed paths that are protected.
 pub(super) fn paths(policy: &Policy, branch: &Branch) -> Vec<String> {

@@ -22,7 +22,7 @@ use super::Problem;
 const MAX_CONNECTIONS: usize = 896;
 /// Connections past the limit that are told so. Any more wait in the system's backlog.
 const MAX_REFUSED: usize = 64;
-/// They have so long to send a request, so that idle ones do not keep the next from its answer.
+/// How long a refused connection may take to send its request, so that idle ones free their slots.
 const REFUSED_TIMEOUT: Duration = Duration::from_secs(1);
 /// With the usual 128, a burst of connections makes the next client wait a second to try again.
 const BACKLOG: i32 = 4096;

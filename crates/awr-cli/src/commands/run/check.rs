@@ -137,6 +137,9 @@ fn undigested(error: Error) -> Failure {
 }
 
 fn unusable_base(error: Error) -> Failure {
-    Failure::new(Exit::Usage, format_args!("cannot use --base: {error}"))
-        .help("fetch that branch with its history, or leave --base out")
+    let help = match error {
+        Error::SeveralMergeBases(_) => "merge the base into this branch, or leave --base out",
+        _ => "fetch that branch with its history, or leave --base out",
+    };
+    Failure::new(Exit::Usage, format_args!("cannot use --base: {error}")).help(help)
 }

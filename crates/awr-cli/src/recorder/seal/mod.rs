@@ -7,6 +7,7 @@ use std::fs::File;
 use std::rc::Rc;
 use std::time::Duration;
 
+use awr_policy::PRICES_PATH;
 use awr_record::{
     Agent, Context, Ending, Event, EventKind, Folded, Millis, Prices, Redactor, Start, fold,
 };
@@ -15,9 +16,7 @@ use awr_tree::{Git, Reading, Repository, Snapshot};
 use super::outbox::Outbox;
 use super::process::Process;
 use super::session::State;
-use super::{
-    ErrorKind, Liveness, PRICES, Recorder, SessionName, git_failure, now, prices_at, remove,
-};
+use super::{ErrorKind, Liveness, Recorder, SessionName, git_failure, now, prices_at, remove};
 use crate::exit::{Exit, Failure};
 use crate::secret::Identity;
 use crate::settings::Settings;
@@ -183,7 +182,7 @@ impl<'a> Sealer<'a> {
             state.has_started = true;
             state.sealed = unsealed.position_after(done);
             if let Some(error) = state.account.take_missing_price() {
-                self.report(session, ErrorKind::Prices, format_args!("{PRICES}: {error}"));
+                self.report(session, ErrorKind::Prices, format_args!("{PRICES_PATH}: {error}"));
             }
             self.recorder.save(session, state)?;
             self.deliver(session, state)?;
