@@ -41,6 +41,8 @@ test("a million calls leave memory flat", async () => {
     Array.from(verifier.verifyArchive(minimal));
   }
 
+  // Tables for signatures are built once, after about a thousand of them.
+  for (let count = 0; count < 1200; count++) verifier.verify(signed);
   for (let count = 0; count < 60; count++) await callAThousandTimes();
   const before = await heldBytes();
   for (let count = 0; count < 1000; count++) await callAThousandTimes();

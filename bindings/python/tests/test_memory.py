@@ -29,6 +29,9 @@ def test_a_million_calls_leave_memory_flat(key, signed):
             verifier.report(signed)
             list(verifier.verify_archive(signed))
 
+    # Tables for signatures are built once, after about a thousand of them.
+    for _ in range(1200):
+        verifier.verify(signed)
     for _ in range(20):
         call_a_thousand_times()
     before = resident_bytes()
