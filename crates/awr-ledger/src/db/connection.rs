@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Executor as _, FromRow, Postgres, Sqlite};
+use sqlx::{Connection as _, Executor as _, FromRow, Postgres, Sqlite};
 
 use super::dialect::Dialect;
 use super::file::DatabaseFile;
@@ -81,6 +81,13 @@ impl Connection {
         self.pooled()?.execute("COMMIT").await?;
         self.in_transaction = false;
         self.file.as_deref().map_or(Ok(()), DatabaseFile::check)
+    }
+
+    /// Lets go of the buffers that a large row has grown, which a connection would keep for good.
+    pub(crate) fn shrink_buffers(&mut self) {
+        if let Some(Pooled::Postgres(connection)) = &mut self.pooled {
+            connection.shrink_buffers();
+        }
     }
 
     /// Returns how many rows changed.

@@ -102,7 +102,14 @@ impl Ledger {
         );
         let select = select.bind(after).bind(workspace.place(position));
         let database = self.database.clone();
-        let read = async move { database.read().await?.all::<Columns>(select).await };
+        let read = async move {
+            let mut connection = database.read().await?;
+            let rows = connection.all::<Columns>(select).await;
+            if bytes > 2 * BYTES_AT_ONCE {
+                connection.shrink_buffers();
+            }
+            rows
+        };
         let mut receipts = Vec::new();
         for (id, key, time, digest, slot, salt, seal, receipt) in
             self.lanes().run(party, bytes / 2, read).await?

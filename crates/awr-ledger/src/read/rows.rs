@@ -157,7 +157,10 @@ impl Ledger {
         let job = async move {
             let select = sql("SELECT CAST(body AS ").push(database.dialect.bytes());
             let select = select.push(") FROM receipt_contents WHERE place = ?").bind(row.place);
-            let (body,): (Vec<u8>,) = database.read().await?.one(select).await?;
+            let mut connection = database.read().await?;
+            let (body,): (Vec<u8>,) = connection.one(select).await?;
+            connection.shrink_buffers();
+            drop(connection);
             blocking(move || (Listed::judge(&row, &body, &trust), body)).await
         };
         self.lanes().run(Party::of(workspace), size, job).await
