@@ -4,8 +4,9 @@ use awr_model::Validated;
 use awr_model::marks::Kind;
 use awr_model::receipt::{ActorId, ActorType};
 
+use crate::Signers;
 use crate::checks::{CheckRun, is_independent};
-use crate::{Signers, rules};
+use crate::rules::{self, Rule};
 
 /// Who stands behind one receipt, and what it was made on.
 #[derive(Debug, Clone)]
@@ -21,12 +22,12 @@ impl Attestation {
     /// That of `receipt`, which was verified with `signers`.
     pub fn of(receipt: Validated<'_>, signers: &Signers) -> Self {
         let keys = signers.vouching_keys(receipt, &receipt.actor());
-        let first_unmet = rules::as_evidence(receipt, &keys).0.into_iter().next();
+        let unmet = rules::as_evidence(receipt, &keys);
         Self {
             kind: Kind::of(receipt.root()),
             delegators: signers.delegators(receipt.root(), &keys),
-            has_authority: rules::authority(receipt.root()).is_ok(),
-            run: CheckRun::of(receipt, keys, first_unmet),
+            has_authority: unmet.reason(Rule::Authority).is_none(),
+            run: CheckRun::of(receipt, keys, unmet.0.into_iter().next()),
         }
     }
 
